@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# DIR reaches the shell as data, so any folder name is safe.
+export GARDEN_DIR := $(value DIR)
+
+.PHONY: install run test lint screenshots
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+run: install
+	@$(BIN)/garden $${GARDEN_DIR:+"$$GARDEN_DIR"}
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+screenshots: install
+	$(BIN)/python tests/screenshots.py screenshots

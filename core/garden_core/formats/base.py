@@ -1,0 +1,89 @@
+"""What a format must know: which files are memory, how they split, and how they change."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Protocol
+
+from msgspec import Struct
+
+from garden_core.errors import GardenError
+from garden_core.formats import editing
+from garden_core.formats.header import Header
+from garden_core.memory import Memory
+from garden_core.places import STATE
+from garden_core.plan import Add
+
+
+class Listing(Protocol):
+    """A folder to look at. Files are named by relative path, with `/`."""
+
+    @property
+    def files(self) -> Collection[str]: ...
+
+    def has_folder(self, name: str) -> bool: ...
+
+    def text(self, file: str) -> str:
+        """The file's text, or "" if it is missing or unreadable."""
+
+    def header(self, file: str) -> Header: ...
+
+
+class Files(Protocol):
+    """A folder to change. Nothing reaches the disk until the whole plan has been drafted."""
+
+    def exists(self, file: str) -> bool: ...
+
+    def lines(self, file: str) -> list[str]:
+        """The file's lines with their endings, to change in place. Empty for a new file."""
+
+    def delete(self, file: str) -> None: ...
+
+    def move(self, file: str, to: str) -> None: ...
+
+
+class Unloaded(Struct, frozen=True):
+    """Lines that fall outside what the agent loads."""
+
+    file: str
+    first_line: int
+    last_line: int
+
+
+class Format(ABC):
+    name: str
+    title: str
+    core_file: str | None = "MEMORY.md"
+    """The loaded file that grows with each insight or promotion."""
+    wake_up_file = f"{STATE}/wake_up.md"
+    has_shelf = False
+    """Whether faded memories have a place of their own."""
+
+    @abstractmethod
+    def recognises(self, folder: Listing) -> bool: ...
+
+    def holds(self, file: str) -> bool:
+        """Whether memories are read from this file."""
+        return file.endswith(".md")
+
+    @abstractmethod
+    def read(self, file: str, text: str) -> list[Memory]: ...
+
+    @abstractmethod
+    def add(self, files: Files, new: Add) -> str:
+        """Write a new memory where the owner would, and return its file."""
+
+    def rewrite(self, files: Files, memory: Memory, text: str) -> None:
+        editing.rewrite(files.lines(memory.file), memory, text)
+
+    def retire(self, files: Files, memory: Memory) -> None:
+        editing.cut(files.lines(memory.file), memory)
+
+    def shelve(self, files: Files, memory: Memory) -> None:
+        raise GardenError(f"{self.title} has no place for faded memories. Retire it instead.")
+
+    def unloaded(self, folder: Listing) -> list[Unloaded]:
+        return []
+
+    def core_room(self, folder: Listing) -> int | None:
+        """How many more characters of the core file the agent would load; None if it has no limit."""
+        return None

@@ -1,0 +1,107 @@
+"""Split Markdown into its top-level blocks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+from garden_core.prose import COMMENT, has_words, plain
+
+Kind = Literal["heading", "item", "paragraph", "quote", "columns", "row", "code", "rule"]
+
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["inline", "reference"])
+# Each token that opens a block, with the nesting level at which it is a top-level one.
+_OPENERS: dict[tuple[str, int], Kind] = {
+    ("heading_open", 0): "heading",
+    ("list_item_open", 1): "item",
+    ("paragraph_open", 0): "paragraph",
+    ("html_block", 0): "paragraph",
+    ("blockquote_open", 0): "quote",
+    ("thead_open", 1): "columns",
+    ("tr_open", 2): "row",
+    ("fence", 0): "code",
+    ("code_block", 0): "code",
+    ("hr", 0): "rule",
+}
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
+
+
+@dataclass
+class Block:
+    kind: Kind
+    start: int
+    end: int
+    """Zero-based lines, end excluded."""
+    depth: int = 0
+    """A heading's level."""
+    text: str = ""
+    context: tuple[str, ...] = ()
+    is_memory: bool = False
+
+
+def read_blocks(lines: list[str], skip: int) -> list[Block]:
+    """The blocks of these lines, which have no endings, after the first `skip` of them."""
+    blocks = list(_join_code(_top_level(lines, skip)))
+    headings: list[Block] = []
+    label: tuple[str, ...] = ()
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        block.text = _text(block, lines)
+        if block.kind == "heading":
+            headings = [*(above for above in headings if above.depth < block.depth), block]
+        if block.kind not in ("item", "columns", "row"):
+            label = ()
+        if block.kind == "columns" or _is_label(block, following):
+            label += (plain(block.text).strip(":：| "),)
+        elif block.kind not in ("heading", "rule"):
+            block.is_memory = has_words(COMMENT.sub("", block.text))
+        block.context = (*(plain(heading.text.split("\n")[0]).rstrip("# ") for heading in headings), *label)
+    return blocks
+
+
+def _top_level(lines: list[str], skip: int) -> Iterator[Block]:
+    end = 0
+    for token in _PARSER.parse("\n".join(lines[skip:])):
+        kind = _OPENERS.get((token.type, token.level))
+        if kind is None or token.map is None or token.map[0] + skip < end:
+            continue
+        start, end = token.map[0] + skip, token.map[1] + skip
+        while end > start + 1 and not lines[end - 1].strip():
+            end -= 1
+        yield Block(kind, start, end, depth=int(token.tag[1]) if kind == "heading" else 0)
+
+
+def _join_code(blocks: Iterator[Block]) -> Iterator[Block]:
+    held = None
+    for block in blocks:
+        if held and block.kind == "code" and held.kind in ("item", "paragraph", "quote"):
+            held.end = block.end
+            continue
+        if held:
+            yield held
+        held = block
+    if held:
+        yield held
+
+
+def _is_label(block: Block, following: Block | None) -> bool:
+    return (
+        block.kind == "paragraph"
+        and block.end == block.start + 1
+        and block.text.rstrip("*_").endswith((":", "："))
+        and following is not None
+        and following.kind in ("item", "columns")
+    )
+
+
+def _text(block: Block, lines: list[str]) -> str:
+    """A block's lines without its marker and indentation."""
+    own = [line.rstrip() for line in lines[block.start : block.end]]
+    if block.kind == "quote":
+        return "\n".join(re.sub(r"^ {0,3}> ?", "", line) for line in own)
+    if block.kind == "item" and (marker := _MARKER.match(own[0])):
+        width = marker.end()
+        rest = (line[min(width, len(line) - len(line.lstrip(" "))) :] for line in own[1:])
+        return "\n".join([own[0][width:], *rest])
+    return "\n".join(own)

@@ -1,0 +1,103 @@
+"""An OpenClaw workspace: curated files that are injected, and logs that are searched."""
+
+import os
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
+from itertools import accumulate
+from pathlib import Path
+
+from garden_core.errors import GardenError
+from garden_core.formats.base import Listing, Unloaded
+from garden_core.formats.editing import split_lines
+from garden_core.formats.plain import Plain
+from garden_core.memory import Memory
+
+_PRIORITIES = {
+    "SOUL.md": 5,
+    "IDENTITY.md": 5,
+    "SPECTRAL_MARKERS.md": 5,
+    "MEMORY.md": 3,
+    "memory.md": 3,
+    "USER.md": 3,
+}
+# In UTF-16 units. Together they can pass the overall cap only with files that are not memory.
+_CAPS = {"SOUL.md": 20_000, "IDENTITY.md": 20_000, "USER.md": 4_000, "MEMORY.md": 20_000, "memory.md": 20_000}
+_KEPT_START = 0.75
+
+
+class OpenClaw(Plain):
+    name = "openclaw"
+    title = "OpenClaw workspace"
+    log_folder = "memory"
+
+    def recognises(self, folder: Listing) -> bool:
+        return any(
+            file in ("SOUL.md", "IDENTITY.md", "USER.md")
+            or (file.startswith("memory/") and file.endswith(".md"))
+            for file in folder.files
+        )
+
+    def holds(self, file: str) -> bool:
+        nested = file.startswith(("memory/", "fieldnotes/")) and not file.startswith("memory/dreaming/")
+        return file in _PRIORITIES or (nested and file.endswith(".md"))
+
+    def priority(self, file: str) -> int:
+        return _PRIORITIES.get(file, 2 if file.startswith("fieldnotes/") else 1)
+
+    def read(self, file: str, text: str) -> list[Memory]:
+        memories = super().read(file, text)
+        return [m for m in memories if m.unit != "section" or "<!-- openclaw:dreaming:" not in m.text]
+
+    def unloaded(self, folder: Listing) -> list[Unloaded]:
+        gaps = []
+        for file, cap in _CAPS.items():
+            ends = list(accumulate(map(_units, split_lines(folder.text(file).rstrip()))))
+            if ends and ends[-1] > cap:
+                head, tail = cap * _KEPT_START, ends[-1] - cap * (1 - _KEPT_START)
+                first = next(number for number, end in enumerate(ends, 1) if end > head)
+                last = next(number for number, end in enumerate(ends, 1) if end >= tail)
+                gaps.append(Unloaded(file, first, last))
+        return gaps
+
+    def core_room(self, folder: Listing) -> int | None:
+        return _CAPS["MEMORY.md"] - _units(folder.text("MEMORY.md") or folder.text("memory.md"))
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def is_tracked(path: Path) -> bool:
+    """Whether a live OpenClaw keeps this file's hash, and so would distrust it after an outside edit.
+
+    Any folder above the file may be the workspace, because a person can open a part of one.
+    """
+    homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
+    keys = [
+        f"{_hex(os.path.normcase(workspace))}:{_hex(path.relative_to(workspace).as_posix())}"
+        for workspace in path.parents
+    ]
+    states = (home / "state" / "openclaw.sqlite" for home in homes)
+    return any(_has_record(state, keys) for state in states if os.access(state, os.F_OK))
+
+
+def _has_record(state: Path, keys: list[str]) -> bool:
+    query = (
+        "SELECT 1 FROM plugin_state_entries WHERE plugin_id = 'core:memory-artifact-provenance'"
+        " AND namespace = 'workspace-files' AND entry_key = ?"
+    )
+    try:
+        with closing(sqlite3.connect(f"{state.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            recorded = db.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'"
+            ).fetchone()
+            return bool(recorded) and any(db.execute(query, (key,)).fetchone() for key in keys)
+    except sqlite3.Error as error:
+        raise GardenError(
+            f"Cannot tell whether OpenClaw would distrust an edit: {state} gives “{error}”. Try again."
+        ) from error
+
+
+def _hex(text: str) -> str:
+    return sha256(os.fsencode(text)).hexdigest()

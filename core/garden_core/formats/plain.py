@@ -1,0 +1,47 @@
+"""Any folder of Markdown files."""
+
+import posixpath
+
+from garden_core.clock import day_of
+from garden_core.formats import editing
+from garden_core.formats.base import Files, Format, Listing
+from garden_core.formats.markdown import Page, log_date
+from garden_core.memory import Memory
+from garden_core.plan import Add
+
+CORE_PRIORITY = 3
+_CORE_HEADINGS = {"insight": "## Insights", "promotion": "## Lasting facts"}
+
+
+class Plain(Format):
+    name = "markdown"
+    title = "Plain Markdown"
+    log_folder = ""
+
+    def recognises(self, folder: Listing) -> bool:
+        return True
+
+    def priority(self, file: str) -> int:
+        return CORE_PRIORITY if file in ("MEMORY.md", "memory.md", "USER.md") else 1
+
+    def read(self, file: str, text: str) -> list[Memory]:
+        page, priority, logged = Page(file, text), self.priority(file), log_date(file)
+        if logged is not None:
+            return page.log(logged, priority=priority)
+        return page.blocks(priority=priority, core=priority >= CORE_PRIORITY)
+
+    def add(self, files: Files, new: Add) -> str:
+        day = day_of(new.created)
+        if new.kind != "memory":
+            file = "memory.md" if files.exists("memory.md") and not files.exists("MEMORY.md") else "MEMORY.md"
+            entry = editing.bullet(f"{day}: {new.text}")
+            editing.append_under(files.lines(file), _CORE_HEADINGS[new.kind], entry)
+            return file
+        file = posixpath.join(self.log_folder, f"{day}.md")
+        lines = files.lines(file)
+        # Below a `##` heading the text would join that section, so it takes a top-level heading first.
+        if not lines or any(line.startswith("## ") for line in lines):
+            editing.append_under(lines, f"# Notes for {day}", editing.bullet(new.text))
+        else:
+            editing.insert(lines, len(lines), editing.bullet(new.text))
+        return file

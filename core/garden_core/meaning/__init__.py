@@ -1,0 +1,1 @@
+"""What texts mean: the model worker, vectors, neighbours, keywords and motifs."""

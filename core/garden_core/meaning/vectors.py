@@ -1,0 +1,64 @@
+"""Memories as vectors, passage by passage, because the encoders read only the start of a long text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from garden_core.arrays import Floats, Ints, unit
+from garden_core.meaning.language import foreign
+from garden_core.meaning.models import Models
+from garden_core.memory import Memory
+from garden_core.progress import Progress, quiet
+from garden_core.prose import current, has_words, plain, sentences, undated
+
+_PASSAGE_BYTES = 600
+_MULTILINGUAL_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    model: str
+    multilingual: bool
+    passages: Floats
+    owners: Ints
+    """For each passage, the index of its memory."""
+    whole: Floats
+    """One for each memory: zero if the model can read none of it."""
+
+
+def reading(memory: Memory) -> str:
+    """What a memory says, as prose. One that is wholly superseded keeps its place in the past."""
+    text = undated(current(memory.text))
+    return f"{memory.title}\n{plain(text if has_words(text) else memory.text)}".strip()
+
+
+@lru_cache(maxsize=200_000)
+def _passages(text: str) -> tuple[str, ...]:
+    if len(text.encode()) <= _PASSAGE_BYTES:
+        return (" ".join(text.split()),)
+    passages, size = [""], 0
+    for sentence in sentences(text):
+        step = _PASSAGE_BYTES * len(sentence) // len(sentence.encode())
+        for piece in (sentence[start : start + step] for start in range(0, len(sentence), step)):
+            if size and size + len(piece.encode()) > _PASSAGE_BYTES:
+                passages.append("")
+                size = 0
+            passages[-1] += f" {piece}"
+            size += len(piece.encode())
+    return tuple(passage.strip() for passage in passages)
+
+
+def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> Vectors:
+    split = [_passages(text) for text in texts]
+    passages = [passage for own in split for passage in own]
+    owners = np.repeat(np.arange(len(texts)), [len(own) for own in split])
+    unreadable = foreign(passages)
+    multilingual = bool(unreadable.sum() > _MULTILINGUAL_SHARE * len(passages))
+    model = models.names.multilingual_encoder if multilingual else models.names.encoder
+    kept = np.flatnonzero(~unreadable | multilingual)
+    vectors = models.encode(model, [passages[index] for index in kept], progress)
+    whole = np.zeros((len(texts), vectors.shape[1]), np.float32)
+    np.add.at(whole, owners[kept], vectors)
+    return Vectors(model, multilingual, vectors, owners[kept], unit(whole))

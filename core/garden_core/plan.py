@@ -1,0 +1,79 @@
+"""A change, said as intentions. The store turns it into bytes, for the preview and again for the write."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+from uuid import uuid4
+
+from garden_core.memory import Memory
+
+MarkKind = Literal[
+    "pin",  # value: "" to pin, "off" to unpin
+    "verify",
+    "formative",
+    "link",  # value: the other memory's id
+    "tag",
+    "recall",  # value: the time, in ISO form
+    "source",  # value: the id of a memory that this one was derived from
+    "retired",  # value: the whole memory, as JSON
+    "rewritten",  # value: the new text
+    "verdict",  # no memory; value: the key of a question that is settled
+    "cycle",  # no memory; value: the file of a reflection's report
+]
+
+
+@dataclass(frozen=True)
+class Retire:
+    memory: Memory
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    memory: Memory
+    text: str
+
+
+@dataclass(frozen=True)
+class Shelve:
+    """Move a memory to its format's place for faded ones."""
+
+    memory: Memory
+
+
+@dataclass(frozen=True)
+class Add:
+    text: str
+    created: float
+    kind: Literal["memory", "insight", "promotion"] = "memory"
+    sources: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    id: str = field(default_factory=lambda: str(uuid4())[:12])
+    """Used where the format stores ids; made here so that the preview and the write agree."""
+
+
+@dataclass(frozen=True)
+class Revise:
+    """Change a file that holds no memories. The function gets "" if the file is new."""
+
+    file: str
+    revise: Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something to keep in the ledger rather than in the person's files."""
+
+    kind: MarkKind
+    memory: Memory | None = None
+    value: str = ""
+
+
+Step = Retire | Rewrite | Shelve | Add | Revise | Mark
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Steps that are applied, and undone, as one."""
+
+    summary: str
+    steps: tuple[Step, ...]

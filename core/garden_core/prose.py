@@ -1,0 +1,113 @@
+"""Memory text as prose: without Markdown, secrets or the claims that were superseded."""
+
+import re
+import textwrap
+from unicodedata import category
+
+from garden_core.clock import day_of
+from garden_core.memory import Memory
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+UNSPACED = HAN + "\u3040-\u30ff\u0e00-\u0e7f"
+"""Scripts that put no space between words."""
+
+FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\n]*\)")
+_LINE_MARKUP = re.compile(r"^[ \t]*(?:(?:#{1,6}|[-*+>]|\d{1,3}[.)]|\[[ xX]\])[ \t]+)+|^[-|: \t]{3,}$", re.M)
+_EMPHASIS = re.compile(r"\*\*|`+|(?<![\w*])[*_](?=\w)([^*_\n]+)[*_](?![\w*])")
+OPENING_DATE = re.compile(r"[*_\[(\s]*(\d{4}-\d\d-\d\d)(?![\w-])[*_\])]*(?:[:：,][*_]*|\s+[-–—])?\s*")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<=[.!?])\s+(?![a-z\s])"
+    r"|(?<=[。！？])\s*|\s*\n\s*(?![a-z\s])"
+)
+_SECRET = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)"
+    r"|\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|AIza|AKIA)"
+    r"(?=[\w-]*\d)[\w-]{16,}"
+    r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+"
+    r"|(?P<label>\bBearer )(?=[\w.~+/=-]*\d)[\w.~+/=-]{8,}"
+    r"|(?P<user>://[^\s:/@]+:)[^\s/@]+(?=@)"
+    r"|(?P<key>(?i:password|passwd|passphrase|secret|token|api[ _-]?key|access[ _-]?key|密码|密钥)"
+    r"[\"'*]*(?:[=：]|:[* ]*| = | is ))[\"'`]?(?=[^\s\"'`]*(?:\d|[a-z]-[a-z]+-|[!@$%]\w))[!#-&(-+\--_a-~]{5,}[\w=!]",
+    re.S | re.A,
+)
+MASK = "••••••"
+SUPERSEDED = re.compile(r"~~(?P<old>(?:(?!~~).)+)~~ \(superseded \d{4}-\d\d-\d\d: [^\n]*?\.\)", re.S)
+
+
+def mask(text: str) -> str:
+    """Hide keys, tokens and passwords."""
+    return _SECRET.sub(lambda found: (found["label"] or found["user"] or found["key"] or "") + MASK, text)
+
+
+def supersede(old: str, new: str, now: float) -> str:
+    """A logged claim, struck through, with a dated note of what replaced it."""
+    note = shorten(plain(new), 160).replace(".)", ")").rstrip(".。")
+    return f"~~{old}~~ (superseded {day_of(now)}: {note}.)"
+
+
+def current(text: str) -> str:
+    """The text without its superseded claims and their notes."""
+    return SUPERSEDED.sub("", text) if "~~" in text else text
+
+
+def is_superseded(memory: Memory) -> bool:
+    """Whether nothing is left of it but superseded claims."""
+    return "~~" in memory.text and not has_words(undated(current(memory.text)))
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def undated(text: str) -> str:
+    """The text without the date that opens it."""
+    opening = OPENING_DATE.match(text)
+    return text[opening.end() :] if opening and opening.end() < len(text) else text
+
+
+def plain(text: str) -> str:
+    """The words of some Markdown, line by line."""
+    text = _LINE_MARKUP.sub("", _LINK.sub(r"\1", COMMENT.sub("", text)))
+    return _EMPHASIS.sub(r"\1", text).strip()
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends. A line that opens in lower case continues the one before."""
+    starts, ends = [0], []
+    for gap in _SENTENCE_END.finditer(text):
+        ends.append(gap.start())
+        starts.append(gap.end())
+    spans = zip(starts, [*ends, len(text)], strict=True)
+    return [(start, end) for start, end in spans if has_words(text[start:end])]
+
+
+def sentences(text: str) -> list[str]:
+    return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most this many characters."""
+    line = " ".join(text[: length * 4].split())
+    if len(line) <= length:
+        return line
+    head = textwrap.shorten(line, length, placeholder="…")
+    return head if len(head) > length * 0.7 else line[: length - 1] + "…"
+
+
+def gist(memory: Memory, length: int = 200) -> str:
+    """One line that stands for a memory, with secrets masked."""
+    lines = plain(mask(memory.title or undated(memory.text))[: length * 6]).split("\n")
+    return shorten(" · ".join(line.strip(" |") for line in lines if has_words(line)) or memory.text, length)
+
+
+def without_symbols(text: str) -> str:
+    """Drop emoji and the like, which carry no subject."""
+    return text if text.isascii() else "".join(c for c in text if category(c) != "So" and c != "\ufe0f")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """ "1 memory", "1,200 memories"."""
+    many = plural or (noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s")
+    return f"{count:,} {noun if count == 1 else many}"

@@ -1,0 +1,1 @@
+"""Finding memories and presenting them to an agent."""

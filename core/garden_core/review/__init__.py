@@ -1,0 +1,1 @@
+"""Contradictions, duplicates and stale memories, and their resolutions."""

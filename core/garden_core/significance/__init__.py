@@ -1,0 +1,1 @@
+"""Novelty, weight, resonance, decay and echoes, as pure functions."""

@@ -1,0 +1,132 @@
+"""Everything that a folder says at one moment, before any model has read it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from garden_core.errors import GardenError, Unreadable
+from garden_core.formats import Format, recognise
+from garden_core.formats.base import Unloaded
+from garden_core.memory import Memory, Problem
+from garden_core.places import STATE
+from garden_core.settings import S, Settings, parse_settings
+from garden_core.store import ledger
+from garden_core.store.disk import read_bytes
+from garden_core.store.encoding import read_text
+from garden_core.store.folder import Folder, locate
+from garden_core.store.ledger import Ledger, StoredMark
+from garden_core.store.marks import with_marks
+from garden_core.store.patch import Patch
+from garden_core.store.people import People, read_people
+from garden_core.store.reader import Reader
+
+SETTINGS_FILE = f"{STATE}/config.toml"
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    root: Path
+    format: Format
+    settings: Settings
+    memories: tuple[Memory, ...]
+    """In the order of their files and lines. A memory's index here is its row everywhere."""
+    retired: tuple[Memory, ...]
+    people: People
+    problems: tuple[Problem, ...]
+    unloaded: tuple[Unloaded, ...]
+    core_room: int | None
+    marks: tuple[StoredMark, ...]
+    pending: tuple[tuple[int, Patch], ...]
+    """Edits that the agent has yet to make, each with its journal entry."""
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {memory.id: row for row, memory in enumerate(self.memories)}
+
+    @cached_property
+    def verdicts(self) -> frozenset[str]:
+        """The keys of the questions that a person has settled."""
+        return frozenset(mark.value for mark in self.marks if mark.kind == "verdict")
+
+    @cached_property
+    def awaiting(self) -> frozenset[str]:
+        """The ids of the memories that a pending edit will change."""
+        edits = {(entry, patch.file) for entry, patch in self.pending}
+        changed = (mark for mark in self.marks if mark.kind in ("retired", "rewritten"))
+        return frozenset(mark.memory for mark in changed if (mark.entry, mark.file) in edits)
+
+    def holds(self, memory: Memory) -> bool:
+        """Whether a memory from an earlier reading is still here with the same text."""
+        row = self.rows.get(memory.id)
+        return row is not None and self.memories[row].text == memory.text
+
+
+def read_settings(kind: type[S], path: Path) -> S:
+    try:
+        return parse_settings(kind, read_text(path) if path.exists() else "", str(path))
+    except (OSError, Unreadable) as error:
+        raise GardenError(
+            f"The settings in {path} cannot be used: {error}. Repair or remove the file."
+        ) from error
+
+
+class Source:
+    """Reads a folder again and again. A changed file costs that file's parsing."""
+
+    def __init__(self, root: Path, format: Format | None) -> None:
+        self.ledger = Ledger(root)
+        self._folder = Folder(root)
+        self._chosen_format = format
+        self._reader: Reader | None = None
+        self._settings = self._read_settings()
+
+    def read(self, now: float, changed: Iterable[str] | None = None) -> Corpus:
+        folder = self._folder
+        folder.scan(changed)
+        format = self._chosen_format or recognise(folder)
+        if self._reader is None or self._reader.format is not format:
+            self._reader = Reader(folder, format)
+        found, problems = self._reader.read(now)
+        people, people_problems = read_people(folder.root)
+        problems += [*folder.problems, *people_problems]
+        try:
+            self._settings = self._read_settings()
+        except GardenError as error:
+            problems.append(Problem(SETTINGS_FILE, str(error)))
+        try:
+            marks, pending = self.ledger.marks(), self._pending()
+        except GardenError as error:
+            marks, pending = [], []
+            problems.append(Problem(ledger.FILE, str(error)))
+        return Corpus(
+            root=folder.root,
+            format=format,
+            settings=self._settings,
+            memories=tuple(with_marks([memory for memory in found if not memory.retired], marks)),
+            retired=_retired(found, marks),
+            people=people,
+            problems=tuple(problems),
+            unloaded=tuple(format.unloaded(folder)),
+            core_room=format.core_room(folder),
+            marks=tuple(marks),
+            pending=tuple(pending),
+        )
+
+    def _read_settings(self) -> Settings:
+        return read_settings(Settings, locate(self._folder.root, SETTINGS_FILE))
+
+    def _pending(self) -> list[tuple[int, Patch]]:
+        root = self._folder.root
+        return [
+            (entry, p) for entry, p in self.ledger.handed_over() if not p.shows_in(read_bytes(root, p.file))
+        ]
+
+
+def _retired(found: list[Memory], marks: list[StoredMark]) -> tuple[Memory, ...]:
+    """What the ledger keeps, and what lies in the format's own place for retired memories."""
+    kept = (msgspec.json.decode(mark.value, type=Memory) for mark in marks if mark.kind == "retired")
+    retired = {memory.id: msgspec.structs.replace(memory, retired=True) for memory in kept}
+    return tuple((retired | {memory.id: memory for memory in found if memory.retired}).values())

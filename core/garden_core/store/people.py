@@ -1,0 +1,137 @@
+"""Who is known, how far each is trusted, and who speaks in a memory."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import tomlkit
+
+from garden_core.errors import GardenError
+from garden_core.memory import Memory, Problem
+from garden_core.places import STATE
+from garden_core.plan import Plan, Revise
+from garden_core.prose import UNSPACED
+from garden_core.store.encoding import read_text
+from garden_core.store.folder import locate
+
+GARDEN_FILE = f"{STATE}/people.toml"
+# The first file that names a person decides.
+FILES = (
+    "people.toml",
+    "relational_identity.toml",
+    "memory/people.toml",
+    "memory/relational_identity.toml",
+    GARDEN_FILE,
+)
+_LETTER = rf"[^\W{UNSPACED}]"
+_SPEAKS = r"(?:said|says|told|tells|reports|reported|wrote|writes|thinks|asked|asks)\b|说|表示"
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    trust: float | None
+    about: str = ""
+    file: str = GARDEN_FILE
+
+
+@dataclass(frozen=True)
+class People:
+    everyone: tuple[Person, ...] = ()
+
+    def get(self, name: str) -> Person | None:
+        return self._by_name.get(name.casefold())
+
+    def trust(self, name: str, unknown: float) -> float:
+        person = self.get(name)
+        return unknown if person is None or person.trust is None else person.trust
+
+    def with_trust(self, name: str, trust: float) -> "People":
+        known = self.get(name)
+        changed = Person(known.name, trust, known.about, known.file) if known else Person(name, trust)
+        if known is None:
+            return People((*self.everyone, changed))
+        return People(tuple(changed if person is known else person for person in self.everyone))
+
+    def speaker(self, memory: Memory) -> str:
+        """The stated speaker, else the known person whom it is attributed to or first names."""
+        if memory.speaker or not self.everyone:
+            return person.name if (person := self.get(memory.speaker)) else memory.speaker
+        for text in (memory.text, memory.title, *reversed(memory.context)):
+            if mentions := list(self._mention.finditer(text)):
+                attributed = (found for found in mentions if found["cited"] or found["speaks"])
+                return self._by_name[next(attributed, mentions[0])["name"].casefold()].name
+        return ""
+
+    def plan_trust(self, name: str, trust: float) -> Plan:
+        name = " ".join(name.split())
+        if not name or not name.isprintable():
+            raise GardenError("A person needs a name made of ordinary characters.")
+        if not 0 <= trust <= 1:
+            raise GardenError(f"Trust runs from 0 to 1, so {trust:g} is out of range.")
+        person = self.get(name) or Person(name, trust)
+
+        def revise(text: str) -> str:
+            try:
+                document = tomlkit.parse(text)
+                people = document.setdefault("people", tomlkit.table(is_super_table=True))
+                people.setdefault(person.name, tomlkit.table())["trust"] = trust
+            except (ValueError, TypeError, AttributeError) as error:
+                raise GardenError(
+                    f"{person.file} is not a valid people file: {error}. Correct it."
+                ) from error
+            return tomlkit.dumps(document)
+
+        return Plan(f"Trust {person.name} at {trust:g}", (Revise(person.file, revise),))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Person]:
+        return {person.name.casefold(): person for person in self.everyone}
+
+    @cached_property
+    def _mention(self) -> re.Pattern[str]:
+        # Case matters, or Will and May would speak in every plan.
+        forms = {form for person in self.everyone for form in (person.name, person.name.title())}
+        forms = {form for form in forms if self.get(form)}
+        names = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+        return re.compile(
+            rf"(?P<cited>(?i:according to|per) )?(?<!{_LETTER})(?P<name>{names})(?!{_LETTER})(?P<speaks> ?(?:{_SPEAKS}))?"
+        )
+
+
+def read_people(root: Path) -> tuple[People, list[Problem]]:
+    people: dict[str, Person] = {}
+    problems = []
+    for file in FILES:
+        try:
+            path = locate(root, file)
+            table = tomllib.loads(read_text(path)).get("people", {}) if path.is_file() else {}
+        except (GardenError, OSError) as error:
+            problems.append(Problem(file, str(error)))
+        except tomllib.TOMLDecodeError as error:
+            problems.append(Problem(file, f"it is not valid TOML: {error}"))
+        else:
+            for found in _people_in(file, table):
+                if isinstance(found, Problem):
+                    problems.append(found)
+                else:
+                    people.setdefault(found.name.casefold(), found)
+    return People(tuple(people.values())), problems
+
+
+def _people_in(file: str, table: object) -> Iterable[Person | Problem]:
+    if not isinstance(table, dict):
+        yield Problem(file, "each person needs a table of their own, such as [people.Ines]")
+        return
+    for name, fields in table.items():
+        if not isinstance(fields, dict) or not name.strip():
+            yield Problem(file, f"write {name!r} as a table: [people.NAME], then trust = 0.5")
+            continue
+        trust = fields.get("trust")
+        if trust is not None and (type(trust) not in (int, float) or not 0 <= trust <= 1):
+            yield Problem(file, f"the trust of {name} must be a number from 0 to 1, not {trust!r}")
+            trust = None
+        yield Person(name, trust, str(fields.get("about", "")), file)

@@ -1,0 +1,21 @@
+import pytest
+from support import write_files
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """One cache and one model worker for the whole run, and none of the user's own settings."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("GARDEN_CACHE_DIR", "GARDEN_CONFIG_DIR", "GARDEN_DATA_DIR", "OPENCLAW_STATE_DIR"):
+            patch.setenv(name, str(home / name.lower()))
+        yield home
+    # A worker leaves when its address does.
+    for address in home.glob("garden_cache_dir/worker-*"):
+        address.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Makes a memory folder from a mapping of file names to texts or bytes."""
+    return lambda files: write_files(tmp_path / "notes", files)
