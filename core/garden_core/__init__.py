@@ -1,1 +1,1 @@
-"""The Memory Garden engine."""
+"""The Memory Garden engine. Start from `garden_core.garden.Garden`."""

@@ -17,6 +17,7 @@ MarkKind = Literal[
     "source",  # value: the id of a memory that this one was derived from
     "retired",  # value: the whole memory, as JSON
     "rewritten",  # value: the new text
+    "superseded",  # one of its claims lost a contradiction
     "verdict",  # no memory; value: the key of a question that is settled
     "cycle",  # no memory; value: the file of a reflection's report
 ]

@@ -51,7 +51,14 @@ def read_header(lines: list[str], *, as_yaml: bool = True) -> Header:
     if end is None:
         return Header()
     body = [line.rstrip("\r\n") for line in lines[1:end]]
-    return Header((as_yaml and _yaml_fields(body)) or _line_fields(body), end + 1)
+    typed = _line_fields(body)
+    fields = (as_yaml and _yaml_fields(body)) or typed
+    # To YAML, the " #12" of an unquoted description opens a comment. Its writer meant an issue.
+    if isinstance(read := fields.get("description"), str) and str(typed.get("description")).startswith(
+        f"{read} #"
+    ):
+        fields["description"] = typed["description"]
+    return Header(fields, end + 1)
 
 
 def _yaml_fields(body: list[str]) -> dict[str, object]:

@@ -26,7 +26,7 @@ from garden_core.store.reader import Reader
 SETTINGS_FILE = f"{STATE}/config.toml"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Corpus:
     root: Path
     format: Format
@@ -57,6 +57,17 @@ class Corpus:
         edits = {(entry, patch.file) for entry, patch in self.pending}
         changed = (mark for mark in self.marks if mark.kind in ("retired", "rewritten"))
         return frozenset(mark.memory for mark in changed if (mark.entry, mark.file) in edits)
+
+    @cached_property
+    def withheld(self) -> frozenset[str]:
+        """The ids of derived memories that nobody has verified since one of their sources was superseded."""
+        lost = {mark.memory: mark.at for mark in self.marks if mark.kind == "superseded"}
+        return frozenset(
+            memory.id
+            for memory in self.memories
+            for source in memory.sources
+            if source in lost and (memory.verified is None or memory.verified < lost[source])
+        )
 
     def holds(self, memory: Memory) -> bool:
         """Whether a memory from an earlier reading is still here with the same text."""

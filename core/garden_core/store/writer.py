@@ -1,7 +1,7 @@
 """The one write path: journal first, then the files, and all of it undoable."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,9 +66,11 @@ class Writer:
 
     def recover(self) -> None:
         """Take back a change that a crash left unfinished."""
-        if any(entry.state == "open" for entry in self._ledger.entries()):
-            with self._turn():
-                pass
+        # A ledger that cannot be read is reported with the folder's problems, and stops every write.
+        with suppress(GardenError):
+            if any(entry.state == "open" for entry in self._ledger.entries()):
+                with self._turn():
+                    pass
 
     def _latest(self) -> Entry:
         for entry in self._ledger.entries():

@@ -1,0 +1,1 @@
+"""What a person does to memories by hand, as plans."""

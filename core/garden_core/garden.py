@@ -1,0 +1,121 @@
+"""Garden, the one entry point to the engine."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from threading import RLock
+
+from garden_core.clock import Clock
+from garden_core.errors import GardenError
+from garden_core.formats import format_named
+from garden_core.meaning.keywords import Keywords
+from garden_core.meaning.models import Models
+from garden_core.places import config_dir
+from garden_core.plan import Plan
+from garden_core.progress import Progress, quiet
+from garden_core.recall.search import Hit, search
+from garden_core.review.finder import find
+from garden_core.settings import UserSettings
+from garden_core.significance.web import weave
+from garden_core.snapshot import Snapshot
+from garden_core.store.corpus import Source, read_settings
+from garden_core.store.draft import Draft
+from garden_core.store.ledger import Entry
+from garden_core.store.patch import Patch
+from garden_core.store.writer import Change, Writer
+
+
+class Garden:
+    """A memory folder, opened in place. Only `apply` and `undo` write to it. Safe to share between threads."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, format: str | None = None, clock: Clock = time.time
+    ) -> None:
+        self.root = _existing_folder(path)
+        self.clock = clock
+        self.models = Models(read_settings(UserSettings, config_dir() / "config.toml").models)
+        self.on_change: Callable[[], None] = lambda: None
+        """Called after each new snapshot, on the thread that made it."""
+        self._source = Source(self.root, format_named(format) if format else None)
+        self._writer = Writer(self._source.ledger)
+        self._keywords = Keywords()
+        self._lock = RLock()
+        self._writer.recover()
+        self.snapshot = Snapshot.of(self._source.read(clock()), clock())
+        """The latest. It has scores after `settle`, and a full queue after `review`."""
+
+    def refresh(self, changed: Iterable[str] | None = None) -> Snapshot:
+        """Read again these relative paths, or all that changed. Known scores are kept until `settle`."""
+        with self._lock:
+            corpus = self._source.read(self.clock(), changed)
+            if corpus != self.snapshot.corpus:
+                self._publish(self.snapshot.over(corpus, self.snapshot.web))
+            return self.snapshot
+
+    def settle(self, progress: Progress = quiet) -> Snapshot:
+        """Score every memory. Raises ModelsUnavailable if the encoder cannot be had."""
+        before = self.snapshot
+        if not before.settled:
+            web = weave(before.memories, before.corpus.settings, self.models, progress)
+            with self._lock:
+                self._publish(self.snapshot.over(self.snapshot.corpus, web))
+        return self.snapshot
+
+    def review(self, progress: Progress = quiet) -> Snapshot:
+        """Score every memory, then look for contradictions and duplicates."""
+        before = self.settle(progress)
+        if not before.reviewed:
+            findings = before.findings
+            for found in find(before.corpus, self.models, progress):
+                findings = tuple(found)
+                # What was found before stays in the queue until this search has had its chance to find it.
+                if (shown := tuple(dict.fromkeys((*findings, *before.findings)))) != self.snapshot.findings:
+                    with self._lock:
+                        self._publish(replace(self.snapshot, findings=shown))
+            with self._lock:
+                self._publish(replace(self.snapshot, findings=findings, searched=before.memories))
+        return self.snapshot
+
+    def search(self, query: str, *, by_meaning: bool = True, within: Snapshot | None = None) -> list[Hit]:
+        """Rows of the latest snapshot, or of the one given, best first. Meaning needs a settled garden."""
+        return search(within or self.snapshot, query, self._keywords, self.models if by_meaning else None)
+
+    def preview(self, plan: Plan) -> list[Patch]:
+        """Exactly what `apply` would write now."""
+        return Draft(self.root, self.snapshot.corpus.format, plan).patches()
+
+    def apply(self, plan: Plan) -> Change:
+        change = self._writer.apply(self.snapshot.corpus.format, plan, self.clock())
+        self.refresh()
+        return change
+
+    def undo(self) -> Change:
+        """Take back the latest change, keeping what others have written since."""
+        change = self._writer.undo()
+        self.refresh()
+        return change
+
+    def history(self) -> list[Entry]:
+        """The journal, newest first."""
+        return self._source.ledger.entries()
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot.at(self.clock())
+        self.on_change()
+
+
+def _existing_folder(path: str | os.PathLike[str]) -> Path:
+    root = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    try:
+        next(root.iterdir(), None)
+    except FileNotFoundError:
+        raise GardenError(
+            f"{path} does not exist. Check the path, or make a garden there with `garden init`."
+        ) from None
+    except NotADirectoryError:
+        raise GardenError(f"{path} is a file. Give the folder that holds it.") from None
+    except OSError as error:
+        raise GardenError(f"{path} cannot be opened: {error.strerror}. Check its permissions.") from error
+    return root

@@ -1,0 +1,31 @@
+"""Before and after, for memories of which many state no date."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from garden_core.arrays import Flags, Floats, Ints
+from garden_core.clock import DAY, ZONE_LEAD
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    created: Floats
+    undated: Flags
+    """Known only by a file time, and so both earlier and later than every other."""
+
+    @cached_property
+    def day(self) -> Ints:
+        return (self.created // DAY).astype(int)
+
+    def earlier_than(self, rows: Ints) -> Flags:
+        """For each of these, which of all came on an earlier day."""
+        return (self.day < self.day[rows, None]) | self.undated | self.undated[rows, None]
+
+    def born(self, now: float) -> Flags:
+        return self.undated | (self.created <= now + ZONE_LEAD)
+
+    def age(self, now: float) -> Floats:
+        """In days."""
+        return ((now - self.created) / DAY).clip(0)

@@ -1,0 +1,82 @@
+"""A garden at one moment. It never changes, so any thread may read it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from garden_core.clock import DAY, ZONE_LEAD
+from garden_core.errors import GardenError
+from garden_core.memory import Memory
+from garden_core.review.findings import Finding
+from garden_core.review.queue import Item, build_queue
+from garden_core.significance.patterns import Health, Patterns, health
+from garden_core.significance.standing import Planting, Standing
+from garden_core.significance.web import Web
+from garden_core.store.corpus import Corpus
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(Standing):
+    patterns: Patterns
+    findings: tuple[Finding, ...] = ()
+    searched: tuple[Memory, ...] | None = None
+    """The memories for which the findings are complete."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, now: float) -> "Snapshot":
+        planting = Planting(corpus, None)
+        return cls(planting, now, Patterns(planting))
+
+    @property
+    def memories(self) -> tuple[Memory, ...]:
+        return self.corpus.memories
+
+    @cached_property
+    def settled(self) -> bool:
+        """Whether the scores are those of exactly these memories."""
+        return self.web is not None and (self.web.memories, self.web.settings) == (
+            self.memories,
+            self.corpus.settings,
+        )
+
+    @cached_property
+    def reviewed(self) -> bool:
+        return self.searched == self.memories
+
+    @cached_property
+    def queue(self) -> list[Item]:
+        return build_queue(self, self.findings)
+
+    @cached_property
+    def health(self) -> Health:
+        return health(self)
+
+    def layer(self, row: int) -> Literal["working", "episodic", "core"]:
+        memory = self.memories[row]
+        if memory.core:
+            return "core"
+        return (
+            "working"
+            if memory.dated == "stated" and -ZONE_LEAD <= self.now - memory.created < DAY
+            else "episodic"
+        )
+
+    def row(self, id: str) -> int:
+        """A near miss is never acted on."""
+        if id not in self.corpus.rows:
+            alike = [known for known in self.corpus.rows if id and id in known][:3]
+            hint = f"Did you mean {' or '.join(alike)}?" if alike else "`garden list` gives the ids."
+            raise GardenError(f"No memory has the id {id}. {hint}")
+        return self.corpus.rows[id]
+
+    def at(self, now: float) -> "Snapshot":
+        """The same files, at another time."""
+        return replace(self, now=now)
+
+    def with_trust(self, name: str, trust: float) -> "Snapshot":
+        """What it would be if this person were trusted so."""
+        return self.over(replace(self.corpus, people=self.corpus.people.with_trust(name, trust)), self.web)
+
+    def over(self, corpus: Corpus, web: Web | None) -> "Snapshot":
+        planting = Planting(corpus, web)
+        return replace(self, planting=planting, patterns=Patterns(planting))
