@@ -1,0 +1,114 @@
+"""The pairs of statements worth a second look: near in meaning, or sharing rare words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from garden_core.arrays import Flags, Floats, Ints
+from garden_core.meaning.language import foreign
+from garden_core.meaning.models import Models
+from garden_core.meaning.neighbours import NOBODY, nearest
+from garden_core.progress import Progress
+from garden_core.review.statements import Statement
+from garden_core.review.subjects import are_rivals, mentions
+from garden_core.review.wording import wording
+
+_BY_MEANING = 8
+_LEAST_COSINE = 0.35
+_BY_WORDS = 5
+# The least overlap of words, by how many of the two statements are brief.
+_LEAST_OVERLAP = np.array([0.42, 0.25, 0.18])
+_COMMONEST_TERM = 300
+_ROWS_PER_BLOCK = 4_000
+_MULTILINGUAL_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    statements: Sequence[Statement]
+    terms: sparse.csr_array
+    """For each statement, the rarity of each of its terms."""
+    pairs: Ints
+    multilingual: Flags
+    """For each pair, whether the English models cannot read it."""
+    cosine: Floats
+
+
+def shortlist(statements: Sequence[Statement], models: Models, progress: Progress) -> Candidates:
+    texts = [statement.text for statement in statements]
+    brief = np.array([statement.brief for statement in statements], bool)
+    unreadable = foreign(texts)
+    terms = _rarities(texts)
+    found = [*_sharing_words(terms, brief, progress)]
+
+    def encode(rows: Ints, multilingual: bool) -> Floats:
+        model = models.names.multilingual_encoder if multilingual else models.names.encoder
+        return models.encode(model, [texts[row] for row in rows], progress, "Reading claims")
+
+    # Encoding every sentence of every long note would take minutes, so those are found by their words.
+    mixed = unreadable.sum() > _MULTILINGUAL_SHARE * len(texts)
+    for multilingual, pool in ((False, brief & ~unreadable), (True, brief & (unreadable | mixed))):
+        if len(rows := np.flatnonzero(pool)) > 1:
+            near = nearest(encode(rows, multilingual), _BY_MEANING)
+            row, rank = np.nonzero((near.index != NOBODY) & (near.cosine >= _LEAST_COSINE))
+            close = rows[np.column_stack([row, near.index[row, rank]])]
+            found.append(close[unreadable[close].any(1) == multilingual])
+
+    pairs = np.unique(np.sort(np.concatenate([np.zeros((0, 2), int), *found])), axis=0)
+    pairs = pairs[np.array([_comparable(statements[a], statements[b]) for a, b in pairs.tolist()], bool)]
+    needs, cosine = unreadable[pairs].any(1), np.zeros(len(pairs), np.float32)
+    for multilingual in np.unique(needs):
+        rows, where = np.unique(pairs[needs == multilingual], return_inverse=True)
+        vectors, (first, second) = encode(rows, multilingual), where.reshape(-1, 2).T
+        cosine[needs == multilingual] = np.einsum("ij,ij->i", vectors[first], vectors[second])
+    return Candidates(statements, terms, pairs, needs, cosine)
+
+
+def _rarities(texts: Sequence[str]) -> sparse.csr_array:
+    columns: dict[str, int] = {}
+    held = [
+        sorted({columns.setdefault(term, len(columns)) for term in wording(text).terms}) for text in texts
+    ]
+    indices = np.array([column for own in held for column in own], int)
+    # The prior keeps a folder of three notes from calling every shared word common.
+    rarity = np.log((len(texts) + 100) / (np.bincount(indices) + 1))
+    starts = np.cumsum([0, *map(len, held)])
+    return sparse.csr_array((rarity[indices], indices, starts), shape=(len(texts), len(columns)))
+
+
+def _sharing_words(terms: sparse.csr_array, brief: Flags, progress: Progress) -> Iterator[Ints]:
+    """For each statement, the few whose words overlap most with its own."""
+    unit = sparse.csr_array(terms / np.sqrt(terms.power(2).sum(1)).clip(1e-9)[:, None])
+    unit = unit[:, np.bincount(terms.indices, minlength=terms.shape[1]) <= _COMMONEST_TERM]
+    for start in range(0, len(brief), _ROWS_PER_BLOCK):
+        progress("Pairing claims", start, len(brief))
+        block = (unit[start : start + _ROWS_PER_BLOCK] @ unit.T).tocoo()
+        near = block.data >= _LEAST_OVERLAP.min()
+        row, column, overlap = block.row[near] + start, block.col[near], block.data[near]
+        kept = (row != column) & (overlap >= _LEAST_OVERLAP[brief[row].astype(int) + brief[column]])
+        pairs = np.column_stack([row, column])[kept]
+        pairs = pairs[np.lexsort((pairs[:, 1], -overlap[kept], pairs[:, 0]))]
+        rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+        yield pairs[rank < _BY_WORDS]
+
+
+def _comparable(one: Statement, other: Statement) -> bool:
+    """Whether two statements come from different memories and may be about the same thing."""
+    if one.text == other.text:
+        return False
+    if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
+        return False
+    if not one.subject or not other.subject or one.subject == other.subject:
+        return True
+    if one.leans and other.leans:
+        return not are_rivals(one.subject, other.subject) and (
+            mentions(one.text, other.subject) or mentions(other.text, one.subject)
+        )
+    # A line is often appended under whichever heading comes last, so only a rival heading counts against it.
+    return (
+        not are_rivals(one.subject, other.subject)
+        or (mentions(one.text, other.subject) and mentions(other.text, other.subject))
+        or (mentions(one.text, one.subject) and mentions(other.text, one.subject))
+    )

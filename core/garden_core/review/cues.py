@@ -1,0 +1,90 @@
+"""Cheap signs that two statements clash, and the weights that turn them into a chance."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from garden_core.arrays import Floats, Ints
+from garden_core.review.candidates import Candidates
+from garden_core.review.wording import wording
+
+_CROWD = 3
+_LONELY_COSINE = 0.35
+
+
+def cues_of(candidates: Candidates) -> dict[str, Floats]:
+    """For each cue, its value for each pair. None depends on the order within a pair."""
+    pairs, cosine, terms = candidates.pairs, candidates.cosine, candidates.terms
+    words = [wording(statement.text) for statement in candidates.statements]
+    both = [(words[a], words[b]) for a, b in pairs.tolist()]
+    lower = {term for own in words for term in set(own.terms).difference(*map(_stems, own.names))}
+
+    def sides(values: Sequence[float]) -> Floats:
+        return np.array(values, float)[pairs]
+
+    def differ(sets: Sequence[frozenset[str]]) -> list[bool]:
+        return [bool(sets[a] - sets[b] and sets[b] - sets[a]) for a, b in pairs.tolist()]
+
+    # A word that opens a sentence is a name only if the folder never writes it in lower case.
+    names = [frozenset(name for name in own.names if not lower.issuperset(_stems(name))) for own in words]
+    mass = terms.power(2).sum(1)[pairs].clip(1e-9)
+    shared = terms[pairs[:, 0]].multiply(terms[pairs[:, 1]]).sum(1)
+    margin = cosine[:, None] - _crowding(pairs, cosine, len(words))[pairs]
+    past, negated = sides([own.past for own in words]), sides([own.negated for own in words])
+    cues = {
+        "cosine": cosine,
+        "near_copy": (cosine - 0.85).clip(0),
+        "least_margin": margin.min(1),
+        "most_margin": margin.max(1),
+        "least_covered": shared / mass.max(1),
+        "most_covered": shared / mass.min(1),
+        "contained": shared / mass.min(1) > 0.999,
+        "share_a_name": [bool(names[a] & names[b]) for a, b in pairs.tolist()],
+        "names_differ": differ(names),
+        "same_opening": [one.terms[:1] == other.terms[:1] for one, other in both],
+        "openings_differ": [
+            bool(one.terms[0] not in other.terms and other.terms[0] not in one.terms) for one, other in both
+        ],
+        "numbers_differ": differ([own.numbers for own in words]),
+        "dates_differ": differ([own.dates for own in words]),
+        "one_negated": negated.sum(1) == 1,
+        "updates": sides([own.updates for own in words]).max(1),
+        "both_past": past.min(1),
+        "length": np.log(sides([len(own.terms) for own in words])).mean(1),
+    }
+    return {name: np.array(values, float) for name, values in cues.items()}
+
+
+def chance(stage: str, cues: dict[str, Floats]) -> Floats:
+    """Logistic regression, with the weights that `training/` fits for this stage."""
+    weights = _weights()[stage]
+    score = weights["bias"] + sum(weight * cues[name] for name, weight in weights.items() if name != "bias")
+    return np.asarray(1 / (1 + np.exp(-score)))
+
+
+def log_odds(chances: Floats) -> Floats:
+    bounded = chances.clip(0.002, 0.998)
+    return np.log(bounded / (1 - bounded))
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    return dict(json.loads(files(__package__).joinpath("weights.json").read_text("utf-8")))
+
+
+def _stems(name: str) -> tuple[str, ...]:
+    return wording(name).terms
+
+
+def _crowding(pairs: Ints, cosine: Floats, count: int) -> Floats:
+    """For each statement, the mean cosine of its nearest partners after the first."""
+    rows, values = pairs.ravel(), np.repeat(cosine, 2)
+    order = np.lexsort((-values, rows))
+    rows, values = rows[order], values[order]
+    rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    kept = (rank >= 1) & (rank <= _CROWD)
+    excess = np.bincount(rows[kept], (values[kept] - _LONELY_COSINE).clip(0), count)
+    return np.asarray(_LONELY_COSINE + excess / _CROWD)

@@ -1,0 +1,74 @@
+"""What a corpus asserts: each distinct claim once, worded to stand alone, with all its copies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from garden_core.memory import Memory
+from garden_core.prose import plain, without_symbols
+from garden_core.review.claims import claims_of
+from garden_core.review.findings import Claim
+from garden_core.review.subjects import antecedent, leans, mentions, subject_of, with_subject
+from garden_core.review.wording import wording
+
+_MOST_CLAIMS_OF_A_BRIEF = 4
+_LONG_SENTENCE = 160
+_LONGEST_READING = 320
+_CLAUSE_END = re.compile(r"(?:; |；| — | · )(?![^(]*\))")
+_POINTER = re.compile(r"\[\[[^\]]*\]\]|https?://\S+")
+
+
+@dataclass(eq=False)
+class Statement:
+    text: str
+    """As the models read it."""
+    subject: str
+    """What its heading or file is about, if anything."""
+    leans: bool
+    """It means nothing without that subject."""
+    claims: list[Claim] = field(default_factory=list)
+    brief: bool = False
+    """Some copy is in a memory of a few sentences, rather than deep inside a long note."""
+
+
+def statements_of(memories: Sequence[Memory]) -> list[Statement]:
+    found: dict[tuple[str, str, bool], Statement] = {}
+    for memory in memories:
+        for key, claim, brief in _read(memory):
+            if key not in found:
+                found[key] = Statement(*key)
+            found[key].claims.append(claim)
+            found[key].brief |= brief
+    return list(found.values())
+
+
+def as_prose(markdown: str) -> str:
+    return " ".join(without_symbols(plain(_POINTER.sub(_tail, markdown))).split()).strip("| ")
+
+
+def _tail(pointer: re.Match[str]) -> str:
+    return "" if pointer[0].startswith("[[") else pointer[0].split("//", 1)[1]
+
+
+@lru_cache(maxsize=200_000)
+def _read(memory: Memory) -> tuple[tuple[tuple[str, str, bool], Claim, bool], ...]:
+    claims, found, before = claims_of(memory), [], ""
+    for claim, headings in claims:
+        subject, sentence = subject_of(memory, headings), as_prose(claim.text)
+        for text in _clauses(sentence):
+            leaning = leans(text)
+            if person := antecedent(text, before):
+                text, leaning = with_subject(text, person), False
+            elif leaning and subject and not mentions(text, subject):
+                text = with_subject(text, subject)
+            found.append(((text, subject, leaning), claim, len(claims) <= _MOST_CLAIMS_OF_A_BRIEF))
+        before = sentence
+    return tuple(found)
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    """The parts that assert something. A long sentence holds several, which the models would blur."""
+    for clause in _CLAUSE_END.split(sentence) if len(sentence) > _LONG_SENTENCE else [sentence]:
+        if len(wording(clause).terms) >= 2 and not clause.endswith(("?", "？", ":", "：")):
+            yield clause[:_LONGEST_READING]

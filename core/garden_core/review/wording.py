@@ -1,0 +1,119 @@
+"""What can be told about a sentence from its words alone, in English and Chinese."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import rjieba
+
+from garden_core.prose import HAN, UNSPACED
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = words("""
+    a about after again all also always am an and another any anymore are as at be because been before being
+    both but by can cannot could did do does don doesn didn during each ever every for from had has have he
+    her here him his how i if in into is isn it its just ll longer may me more most must my never no none nor
+    not now of off on once only onto or other our out over per re s she should since so some still such t
+    than that the their them then there these they this those to too up us ve very via was we were what when
+    where which while who whom why will with would you your
+    的 了 是 在 和 与 及 或 也 都 就 还 又 不 没 没有 有 把 被 对 从 到 为 用 这 那 这个 那个 一个 个 我 你 他 她 它
+    我们 他们 已 已经 现在 再 不再 不是 会 要 能 可以 中 上 下 里 等 并 而 但 很 只 每
+""")
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?"
+    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+DATE = re.compile(
+    rf"\d{{4}}-\d\d(?:-\d\d)?|\b(?:{_MONTH})\.? \d{{1,4}}|\b\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})\b"
+    r"|\d+ ?月 ?\d+ ?[日号]|(?<![\d.-])[01]\d-[0-3]\d(?![\d-])",
+    re.I,
+)
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_NUMERALS = {
+    **{word: str(value) for value, word in enumerate(_NUMBER_WORDS) if value != 1},
+    **{sign: str(value) for value, sign in enumerate("零一二三四五六七八九十") if value != 1},
+    "两": "2",
+}
+_NUMBER = re.compile(r"(?<![\w-])-\d+|\d+(?:[.,:]\d+)*|[a-z]+|[零二两三四五六七八九十]")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_IDENTIFIER = re.compile(r"(?<![\w./-])(?:\w+(?:(?:[_./]|::)\w+)+|[a-z]+[A-Z]\w*|[A-Z]\w*)", re.A)
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|non)\b|n['’]t\b|[不没无未别非]|禁止", re.I
+)
+_UPDATE = re.compile(
+    r"\b(?:no longer|any ?more|now|instead|switched|moved|changed|stopped|quit|g[ai]ven? up|dropped|left"
+    r"|replaced|migrated|cancell?ed|removed|sold|renamed|took over)\b|不再|改[为成用到]|现在|换成|搬|取消|迁移|停",
+    re.I,
+)
+_PAST = re.compile(
+    r"\b(?:was|were|had|did|went|ran|got|took|made|met|saw|wrote|ate|bought|came|gave|found|sent|spent|won"
+    r"|lost|paid|slept|told|said|built|broke|fed|today|tonight|yesterday)\b"
+    r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )\b[a-z]{2,}[a-df-z]ed\b|了|今[天日晚]|昨[天日晚]|完成|新增|修复",
+    re.I,
+)
+_STATUS = re.compile(
+    r"\b(?:ok|done|pass\w*|fail\w*|green|complete|healthy|fine|running|up|down|all clear|nothing)\b"
+    r"|通过|正常|成功|失败|[✅❌]",
+    re.I,
+)
+_STANDING = re.compile(
+    r"\b(?:is|are|has|have|can|cannot|must|should|always|never|every|only|prefer|use|keep)\b|n['’]t\b"
+    r"|\w [a-z]{2,}[a-rt-z]s \w|\w: \w|[是在每不要有用住]|喜欢|必须|过敏|负责",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    terms: tuple[str, ...]
+    """The stems of the words that carry meaning, in order."""
+    names: tuple[str, ...]
+    """Identifiers and words with a capital, in order and in lower case."""
+    numbers: frozenset[str]
+    dates: frozenset[str]
+    negated: bool
+    updates: bool
+    past: bool
+
+
+@lru_cache(maxsize=400_000)
+def wording(text: str) -> Wording:
+    lower = text.casefold()
+    names = (name.lower() for name in _IDENTIFIER.findall(text))
+    numbers = (_NUMERALS.get(token, token) for token in _NUMBER.findall(lower))
+    return Wording(
+        terms=tuple(_stem(word) for word in tokens(text) if word not in FUNCTION_WORDS),
+        names=tuple(name for name in names if name not in FUNCTION_WORDS),
+        numbers=frozenset(re.sub(r",|:00$", "", number) for number in numbers if number[-1].isdigit()),
+        dates=frozenset(DATE.findall(lower)),
+        negated=bool(_NEGATION.search(text)),
+        updates=bool(_UPDATE.search(text)),
+        past=bool(_PAST.search(text)),
+    )
+
+
+def tokens(text: str) -> list[str]:
+    found = []
+    for run in _WORD.findall(text.casefold()):
+        if re.match(f"[{HAN}]", run):
+            found += rjieba.cut(run)
+        elif re.match(f"[{UNSPACED}]", run):
+            found += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+        else:
+            found.append(run)
+    return found
+
+
+def is_lasting(text: str) -> bool:
+    """Whether a logged line states how things are, rather than what happened or how a check went."""
+    return bool(_STANDING.search(text)) and not _PAST.search(text) and not _STATUS.search(text)
+
+
+@lru_cache(maxsize=200_000)
+def _stem(word: str) -> str:
+    stem = re.sub(r"(?<=\w{3})(?:ing|ed|ies|es|(?<!s)s|e|y)$", "", word)
+    return re.sub(r"(?<=\w\w)(\D)\1$", r"\1", stem)
