@@ -12,10 +12,15 @@ MarkKind = Literal[
     "verify",
     "formative",
     "link",  # value: the other memory's id
+    "linked",  # the far end of a link, kept so that the link can follow it
     "tag",
+    "fields",  # value: as JSON, what was given with a new memory and its format has no place for
+    "added",
     "recall",  # value: the time, in ISO form
     "source",  # value: the id of a memory that this one was derived from
-    "retired",  # value: the whole memory, as JSON
+    "retired",  # value: its grave, as JSON
+    "restored",
+    "label",  # a label whose list was retired, which does not make it a memory
     "rewritten",  # value: the new text
     "superseded",  # one of its claims lost a contradiction
     "verdict",  # no memory; value: the key of a question that is settled
@@ -42,12 +47,30 @@ class Shelve:
 
 
 @dataclass(frozen=True)
+class Evict:
+    """Move a memory, or its pointer, from a file that the agent loads to one that it looks up."""
+
+    memory: Memory
+    out_of: str
+
+
+@dataclass(frozen=True)
+class Restore:
+    memory: Memory
+
+
+@dataclass(frozen=True)
 class Add:
     text: str
     created: float
     kind: Literal["memory", "insight", "promotion"] = "memory"
     sources: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    entity: str = ""
+    topic: str = ""
+    sector: str = ""
+    valence: float = 0.0
+    speaker: str = ""
     id: str = field(default_factory=lambda: str(uuid4())[:12])
     """Used where the format stores ids; made here so that the preview and the write agree."""
 
@@ -69,7 +92,7 @@ class Mark:
     value: str = ""
 
 
-Step = Retire | Rewrite | Shelve | Add | Revise | Mark
+Step = Retire | Rewrite | Shelve | Evict | Restore | Add | Revise | Mark
 
 
 @dataclass(frozen=True)

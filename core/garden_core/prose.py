@@ -5,6 +5,7 @@ import textwrap
 from unicodedata import category
 
 from garden_core.clock import day_of
+from garden_core.errors import GardenError
 from garden_core.memory import Memory
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
@@ -38,7 +39,34 @@ SUPERSEDED = re.compile(r"~~(?P<old>(?:(?!~~).)+)~~ \(superseded \d{4}-\d\d-\d\d
 
 def mask(text: str) -> str:
     """Hide keys, tokens and passwords."""
-    return _SECRET.sub(lambda found: (found["label"] or found["user"] or found["key"] or "") + MASK, text)
+    return _SECRET.sub(lambda found: _lead(found) + MASK, text)
+
+
+def unmask(text: str, original: str) -> str:
+    """Edited text, with each mask turned back into the secret of `original` that it hid.
+
+    A mask is known by the words before it, or else by its turn if none was added or removed.
+    """
+    hidden = [found[0][len(_lead(found)) :] for found in _SECRET.finditer(original)]
+    if not hidden and MASK in original:
+        return text
+    old, new = mask(original).split(MASK), text.split(MASK)
+    old_leads, new_leads = ([part.rpartition("\n")[2][-30:] for part in parts[:-1]] for parts in (old, new))
+    turns = [
+        old_leads.index(lead) if old_leads.count(lead) == 1 else turn if len(old) == len(new) else None
+        for turn, lead in enumerate(new_leads)
+    ]
+    secrets = [hidden[turn] for turn in turns if turn is not None and len(old_leads) == len(hidden)]
+    broken = hidden and MASK[:2] in "\n".join(new) and MASK[:2] not in original
+    if broken or len(secrets) < len(turns) or len(set(turns)) < len(turns):
+        raise GardenError(
+            f"It is unclear which secret {MASK} stands for. Type the secret, or remove the mask."
+        )
+    return "".join(part + secret for part, secret in zip(new, [*secrets, ""], strict=True))
+
+
+def _lead(secret: re.Match[str]) -> str:
+    return secret["label"] or secret["user"] or secret["key"] or ""
 
 
 def supersede(old: str, new: str, now: float) -> str:

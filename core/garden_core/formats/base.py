@@ -1,8 +1,8 @@
 """What a format must know: which files are memory, how they split, and how they change."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from typing import Protocol
+from collections.abc import Collection, Sequence
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ from garden_core.formats import editing
 from garden_core.formats.header import Header
 from garden_core.memory import Memory
 from garden_core.places import STATE
-from garden_core.plan import Add
+from garden_core.plan import Add, Revise
 
 
 class Listing(Protocol):
@@ -47,6 +47,16 @@ class Unloaded(Struct, frozen=True):
     file: str
     first_line: int
     last_line: int
+    excess: int = 0
+    """How much too long the file is, in the agent's own measure."""
+
+
+class IndexFault(Struct, frozen=True):
+    """An index and a note that disagree."""
+
+    kind: Literal["dead_pointer", "unlisted"]
+    index: str
+    note: str
 
 
 class Format(ABC):
@@ -83,6 +93,16 @@ class Format(ABC):
 
     def unloaded(self, folder: Listing) -> list[Unloaded]:
         return []
+
+    def to_evict(self, gap: Unloaded, text: str, lightest: Sequence[Memory]) -> list[Memory]:
+        """Which of these must leave an overlong file, whose text is given, for the rest to be loaded."""
+        return []
+
+    def index_faults(self, folder: Listing, memories: Sequence[Memory]) -> list[IndexFault]:
+        return []
+
+    def mend(self, fault: IndexFault, note: Memory | None) -> Revise:
+        raise NotImplementedError
 
     def core_room(self, folder: Listing) -> int | None:
         """How many more characters of the core file the agent would load; None if it has no limit."""

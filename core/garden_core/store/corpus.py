@@ -9,7 +9,7 @@ import msgspec
 
 from garden_core.errors import GardenError, Unreadable
 from garden_core.formats import Format, recognise
-from garden_core.formats.base import Unloaded
+from garden_core.formats.base import IndexFault, Unloaded
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE
 from garden_core.settings import S, Settings, parse_settings
@@ -37,6 +37,7 @@ class Corpus:
     people: People
     problems: tuple[Problem, ...]
     unloaded: tuple[Unloaded, ...]
+    index_faults: tuple[IndexFault, ...]
     core_room: int | None
     marks: tuple[StoredMark, ...]
     pending: tuple[tuple[int, Patch], ...]
@@ -121,6 +122,7 @@ class Source:
             people=people,
             problems=tuple(problems),
             unloaded=tuple(format.unloaded(folder)),
+            index_faults=tuple(format.index_faults(folder, found)),
             core_room=format.core_room(folder),
             marks=tuple(marks),
             pending=tuple(pending),

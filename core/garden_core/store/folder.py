@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from garden_core.errors import GardenError, Unreadable
+from garden_core.errors import GardenError
 from garden_core.formats.editing import split_lines
 from garden_core.formats.header import Header, read_header
 from garden_core.memory import Problem
@@ -64,10 +64,7 @@ class Folder:
         return read_text(locate(self.root, file))
 
     def text(self, file: str) -> str:
-        try:
-            return self.read(file) if file in self.files else ""
-        except Unreadable:
-            return ""
+        return text_of(self.root, file) if file in self.files else ""
 
     def header(self, file: str) -> Header:
         stamp, known = self.files[file], self._headers.get(file)
@@ -112,3 +109,11 @@ class Folder:
                 files[file] = Stamp(status.st_mtime, status.st_ctime_ns, status.st_size, target)
             elif stat.S_ISDIR(status.st_mode) and target not in above:
                 self._walk(f"{file}/", target, files, above | {target or self.root / file})
+
+
+def text_of(root: Path, file: str) -> str:
+    """A file's text, or "" if it is missing or unreadable."""
+    try:
+        return read_text(locate(root, file))
+    except GardenError:
+        return ""

@@ -1,0 +1,61 @@
+"""What the agent never sees, and the plan that puts each right."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from garden_core.formats.base import IndexFault, Unloaded
+from garden_core.memory import Memory
+from garden_core.plan import Evict, Plan
+from garden_core.prose import counted
+from garden_core.snapshot import Snapshot
+from garden_core.store.folder import text_of
+
+
+@dataclass(frozen=True)
+class Repair:
+    kind: Literal["overlong", "dead_pointer", "unlisted"]
+    file: str
+    reason: str
+    memories: tuple[Memory, ...]
+    plan: Plan
+
+
+def repairs(snapshot: Snapshot) -> list[Repair]:
+    """An overlong file in which nothing may move has no repair; `corpus.unloaded` still names it."""
+    corpus = snapshot.corpus
+    waiting = {patch.file for _, patch in corpus.pending}
+    overlong = (_overlong(snapshot, gap) for gap in corpus.unloaded if gap.file not in waiting)
+    notes = {memory.file: memory for memory in corpus.memories} if corpus.index_faults else {}
+    return [*filter(None, overlong), *(_index(snapshot, f, notes.get(f.note)) for f in corpus.index_faults)]
+
+
+def _overlong(snapshot: Snapshot, gap: Unloaded) -> Repair | None:
+    corpus, weight = snapshot.corpus, snapshot.weight
+
+    def claim_to_stay(row: int) -> tuple[float, bool, float]:
+        memory = corpus.memories[row]
+        guessed = memory.dated != "stated"
+        return float(weight[row]), guessed, 0 if guessed else memory.created
+
+    rows = sorted((row for row, m in enumerate(corpus.memories) if not m.pinned), key=claim_to_stay)
+    lightest = [corpus.memories[row] for row in rows]
+    moved = tuple(corpus.format.to_evict(gap, text_of(corpus.root, gap.file), lightest))
+    if not moved:
+        return None
+    count = counted(len(moved), "memory")
+    reason = (
+        f"The agent never loads lines {gap.first_line} to {gap.last_line} of {gap.file}. "
+        f"Moving out the least weighty, {count}, makes room; search still finds them."
+    )
+    plan = Plan(f"Move {count} out of {gap.file}", tuple(Evict(memory, gap.file) for memory in moved))
+    return Repair("overlong", gap.file, reason, moved, plan)
+
+
+def _index(snapshot: Snapshot, fault: IndexFault, memory: Memory | None) -> Repair:
+    steps = (snapshot.corpus.format.mend(fault, memory),)
+    if fault.kind == "dead_pointer":
+        reason = f"{fault.index} points to {fault.note}, which does not exist."
+        return Repair(fault.kind, fault.index, reason, (), Plan(f"Drop the pointer to {fault.note}", steps))
+    reason = f"Nothing leads from {fault.index} to {fault.note}, so the agent never finds it."
+    plan = Plan(f"List {fault.note} in {fault.index}", steps)
+    return Repair(fault.kind, fault.note, reason, (memory,) if memory else (), plan)
