@@ -16,6 +16,7 @@ from garden_core.places import config_dir
 from garden_core.plan import Plan
 from garden_core.progress import Progress, quiet
 from garden_core.recall.search import Hit, search
+from garden_core.reflection.cycle import Cycle, Phase, reflect
 from garden_core.review.finder import find
 from garden_core.settings import UserSettings
 from garden_core.significance.web import weave
@@ -77,6 +78,10 @@ class Garden:
             with self._lock:
                 self._publish(replace(self.snapshot, findings=findings, searched=before.memories))
         return self.snapshot
+
+    def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
+        """Review, then run one cycle. Nothing is written until its plan is applied."""
+        return reflect(self.review(progress).at(self.clock()), self.models, progress, on_phase)
 
     def search(self, query: str, *, by_meaning: bool = True, within: Snapshot | None = None) -> list[Hit]:
         """Rows of the latest snapshot, or of the one given, best first. Meaning needs a settled garden."""

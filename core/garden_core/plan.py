@@ -24,7 +24,7 @@ MarkKind = Literal[
     "rewritten",  # value: the new text
     "superseded",  # one of its claims lost a contradiction
     "verdict",  # no memory; value: the key of a question that is settled
-    "cycle",  # no memory; value: the file of a reflection's report
+    "cycle",  # no memory; value: the record of a reflection, as JSON
 ]
 
 

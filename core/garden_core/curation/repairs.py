@@ -1,5 +1,6 @@
 """What the agent never sees, and the plan that puts each right."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,16 +21,16 @@ class Repair:
     plan: Plan
 
 
-def repairs(snapshot: Snapshot) -> list[Repair]:
+def repairs(snapshot: Snapshot, sparing: Collection[str] = ()) -> list[Repair]:
     """An overlong file in which nothing may move has no repair; `corpus.unloaded` still names it."""
     corpus = snapshot.corpus
     waiting = {patch.file for _, patch in corpus.pending}
-    overlong = (_overlong(snapshot, gap) for gap in corpus.unloaded if gap.file not in waiting)
+    overlong = (_overlong(snapshot, gap, sparing) for gap in corpus.unloaded if gap.file not in waiting)
     notes = {memory.file: memory for memory in corpus.memories} if corpus.index_faults else {}
     return [*filter(None, overlong), *(_index(snapshot, f, notes.get(f.note)) for f in corpus.index_faults)]
 
 
-def _overlong(snapshot: Snapshot, gap: Unloaded) -> Repair | None:
+def _overlong(snapshot: Snapshot, gap: Unloaded, sparing: Collection[str]) -> Repair | None:
     corpus, weight = snapshot.corpus, snapshot.weight
 
     def claim_to_stay(row: int) -> tuple[float, bool, float]:
@@ -38,7 +39,7 @@ def _overlong(snapshot: Snapshot, gap: Unloaded) -> Repair | None:
         return float(weight[row]), guessed, 0 if guessed else memory.created
 
     rows = sorted((row for row, m in enumerate(corpus.memories) if not m.pinned), key=claim_to_stay)
-    lightest = [corpus.memories[row] for row in rows]
+    lightest = [corpus.memories[row] for row in rows if corpus.memories[row].id not in sparing]
     moved = tuple(corpus.format.to_evict(gap, text_of(corpus.root, gap.file), lightest))
     if not moved:
         return None

@@ -1,0 +1,108 @@
+"""The proposals that write no new words: merging, flagging and moving."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from garden_core.clock import DAY, day_of
+from garden_core.curation.repairs import repairs
+from garden_core.memory import Memory, digest
+from garden_core.plan import Mark, Plan, Shelve
+from garden_core.prose import counted, gist, mask
+from garden_core.reflection.proposal import Kind, Proposal, quoted
+from garden_core.review import resolve
+from garden_core.snapshot import Snapshot
+from garden_core.store.folder import text_of
+
+_MOST_FORMATIVE = 2
+_FEWEST_RETURNS = 3
+_CROWDED = 0.9
+"""The share of the size limit at which room is made."""
+
+
+def merges(snapshot: Snapshot) -> Iterator[Proposal]:
+    for item in snapshot.queue:
+        if item.kind == "duplicate":
+            keeper = item.keeper
+            yield Proposal(
+                id=digest("merge", item.id),
+                kind="merge",
+                title=f"Merge {len(item.memories):,} copies of {quoted(keeper.text)}",
+                reason=f"{item.reason.rpartition('. ')[0]}. The one at {keeper.place} stays.",
+                memories=(keeper, *(memory for memory in item.memories if memory != keeper)),
+                plan=resolve.keep(item, item.suggested, snapshot.now),
+                text=keeper.text if mask(keeper.text) == keeper.text else "",
+                home=keeper,
+                lossless=item.exact,
+            )
+
+
+def formative(snapshot: Snapshot, rows: Sequence[int]) -> Iterator[Proposal]:
+    """Among these rows, the resonant memories that began something which keeps coming back."""
+    least, found = snapshot.corpus.settings.resonance.resonant, 0
+    for row in sorted(rows, key=lambda row: -snapshot.resonance[row]):
+        memory = snapshot.memories[row]
+        if snapshot.resonance[row] < least or found == _MOST_FORMATIVE:
+            break
+        followers = [snapshot.memories[echo.row] for echo in snapshot.patterns.echoes(row, forwards=True)]
+        days = {day_of(later.created) for later in followers if later.dated == "stated"}
+        id = digest("formative", memory.text)
+        is_first = memory.dated == "stated" and not snapshot.patterns.echoes(row)
+        if is_first and len(days) >= _FEWEST_RETURNS and id not in snapshot.corpus.verdicts:
+            found += 1
+            title = f"Mark as formative: {quoted(gist(memory))}"
+            reason = (
+                f"It was the first of its kind, and {len(days)} later days echo it, up to {max(days)}."
+                " A formative memory fades more slowly."
+            )
+            yield Proposal(
+                id, "formative", title, reason, (memory,), Plan(title, (Mark("formative", memory),))
+            )
+
+
+def trims(snapshot: Snapshot, sparing: Collection[str]) -> Iterator[Proposal]:
+    for repair in repairs(snapshot, sparing):
+        if repair.kind == "overlong":
+            # A rejection holds until the file changes.
+            id = digest("trim", text_of(snapshot.corpus.root, repair.file))
+            yield Proposal(id, "trim", repair.plan.summary, repair.reason, repair.memories, repair.plan)
+
+
+def shelving(snapshot: Snapshot, spared: Callable[[Memory], bool]) -> Iterator[Proposal]:
+    """Move what has faded, and then the least weighty if the garden is still near its limit."""
+    corpus, memories = snapshot.corpus, snapshot.memories
+    if not corpus.format.has_shelf:
+        return
+    active = [row for row, memory in enumerate(memories) if not memory.shelved and not memory.core]
+    movable = [
+        row
+        for row in active
+        if memories[row].dated == "stated"
+        and not (memories[row].pinned or snapshot.planting.traits["formative"][row] or spared(memories[row]))
+        and _stays(memories[row]) not in corpus.verdicts
+    ]
+    salience, settings = snapshot.decay.salience, corpus.settings
+    faded = [row for row in movable if salience[row] < settings.decay.active]
+    if faded:
+        days = int((snapshot.now - snapshot.decay.since[faded].max()) / DAY)
+        why = f"Salience is below {settings.decay.active:g}, with no recall for {counted(days, 'day')}."
+        yield _move("fade", [memories[row] for row in faded], why)
+    limit = settings.reflection.active_limit
+    excess = len(active) - len(faded) - int(limit * _CROWDED)
+    week_ago = snapshot.now - settings.reflection.recent_days * DAY
+    rest = {row for row in movable if snapshot.decay.since[row] < week_ago}.difference(faded)
+    if excess > 0 and rest:
+        lightest = sorted(rest, key=lambda row: (snapshot.weight[row] * salience[row], row))[:excess]
+        why = f"{len(active):,} memories are active and the limit is {limit:,}. These weigh least."
+        yield _move("limit", [memories[row] for row in lightest], why)
+
+
+def _stays(memory: Memory) -> str:
+    return digest("stay active", memory.id)
+
+
+def _move(kind: Kind, memories: list[Memory], why: str) -> Proposal:
+    what = quoted(gist(memories[0])) if len(memories) == 1 else counted(len(memories), "memory")
+    title = f"Move {what} to fading" + (" to keep the size limit" if kind == "limit" else "")
+    keys = tuple(sorted(map(_stays, memories)))
+    reason = f"{why} Nothing is deleted, and search still finds what moves."
+    plan = Plan(title, tuple(map(Shelve, memories)))
+    return Proposal(digest(kind, *keys), kind, title, reason, tuple(memories), plan, keys=keys)
