@@ -18,4 +18,4 @@ def unit(vectors: Floats) -> Floats:
 
 def saturate(amount: Floats, half: float) -> Floats:
     """Rises from 0 towards 1, and passes 0.5 at `half`."""
-    return 1 - np.exp2(-amount / half)
+    return np.asarray(1 - np.exp2(-amount / half))

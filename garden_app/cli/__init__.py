@@ -1,2 +1,31 @@
-def main():
-    pass
+"""The `garden` command. The engine is imported inside each command, so that help and errors are instant."""
+
+import os
+import sys
+
+import click
+
+from garden_app.cli import changing, reading, reviewing, starting
+from garden_app.cli.shell import cli, say
+from garden_core.errors import GardenError
+
+__all__ = ["changing", "main", "reading", "reviewing", "starting"]
+
+
+def main() -> None:
+    try:
+        sys.exit(cli.main(prog_name="garden", standalone_mode=False))
+    except click.UsageError as error:
+        command = error.ctx.command_path.removesuffix(" open") if error.ctx else "garden"
+        _fail(f"{error.format_message().rstrip('.')}. See `{command} --help`.", 2)
+    except GardenError as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        _fail("Stopped.", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str, status: int) -> None:
+    say(" ".join(f"garden: {message}".split()), aside=True)
+    sys.exit(status)

@@ -132,7 +132,7 @@ def _focus(groups: list[list[int]], vectors: Floats) -> list[float]:
     """
     if not groups or len(vectors) <= _COMMON_IN_ANY_GARDEN or not vectors.size:
         return [1.0] * len(groups)
-    readable = vectors.any(axis=1, keepdims=True)
+    readable = np.linalg.norm(vectors, axis=1, keepdims=True) > 0
     centred = unit(vectors - vectors.sum(axis=0) / readable.sum()) * readable
     sizes = np.array([len(group) for group in groups])
     members = sparse.csr_array(

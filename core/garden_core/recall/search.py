@@ -45,7 +45,7 @@ def _closeness(snapshot: Snapshot, query: str, models: Models) -> Floats:
     """The cosine of each memory's best passage."""
     vectors = snapshot.web and snapshot.web.vectors
     if not vectors or not len(vectors.passages) or (foreign([query])[0] and not vectors.multilingual):
-        return snapshot.by_row(np.zeros(len(snapshot.planting.row_of_node)))
+        return snapshot.by_row(None)
     best = np.zeros(len(vectors.whole))
     np.maximum.at(best, vectors.owners, vectors.passages @ models.encode(vectors.model, [query])[0])
     return snapshot.by_row(best)

@@ -21,6 +21,10 @@ class Claim:
     def text(self) -> str:
         return self.memory.text[self.start : self.end]
 
+    @property
+    def line(self) -> int:
+        return self.memory.line + self.memory.text.count("\n", 0, self.start)
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from garden_core.clock import DAY, day_of
+from garden_core.errors import GardenError
 from garden_core.memory import Memory, digest
 from garden_core.prose import counted, undated
 from garden_core.review.findings import Claim, Finding
@@ -16,7 +17,8 @@ Side = tuple[Claim, ...]
 """One position: a claim, the newest first if it has copies."""
 
 _UPDATE = re.compile(
-    r"\b(?:now|no longer|any ?more|changed|moved|switched|replaced|instead|these days|took over)\b|现在|不再|改为|改成|已改",
+    r"\b(?:now|no longer|any ?more|changed|moved|switched|replaced|instead|these days|took over)\b"
+    "|现在|不再|改为|改成|已改",
     re.I,
 )
 
@@ -41,6 +43,13 @@ class Item:
     @property
     def keeper(self) -> Memory:
         return self.sides[self.suggested][0].memory
+
+    def side_of(self, id: str) -> int:
+        """The side that a memory is on. One memory can hold both; it then means the suggested one."""
+        sides = [index for index, side in enumerate(self.sides) if any(claim.memory.id == id for claim in side)]
+        if not sides:
+            raise GardenError(f"{id} is not in this item. Keep {' or '.join(m.id for m in self.memories[:4])}.")
+        return self.suggested if self.suggested in sides else sides[0]
 
 
 def build_queue(standing: Standing, findings: Sequence[Finding]) -> list[Item]:

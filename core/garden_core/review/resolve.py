@@ -9,7 +9,7 @@ from garden_core.clock import iso
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Mark, Plan, Retire, Rewrite, Step
-from garden_core.prose import has_words, mask, plain, shorten, supersede, undated
+from garden_core.prose import counted, has_words, mask, plain, shorten, supersede, undated, unmask
 from garden_core.review.findings import Claim
 from garden_core.review.queue import Item, question_key
 
@@ -23,7 +23,7 @@ def keep(item: Item, side: int, now: float) -> Plan:
     if item.kind == "stale":
         return Plan(f"Verify {_quote(kept.text)}", (Mark("verify", kept.memory),))
     if item.kind == "duplicate":
-        return Plan(f"Merge copies of {_quote(kept.text)}", tuple(_merge(kept.memory, others)))
+        return Plan(f"Merge copies of {_quote(kept.text)}", tuple(merge(kept.memory, others)))
     steps = _replace_claims(dict.fromkeys(others, ""), kept.text, now)
     return Plan(f"Keep {_quote(kept.text)}", (*steps, Mark("verify", kept.memory)))
 
@@ -45,6 +45,7 @@ def rewrite(item: Item, text: str, now: float) -> Plan:
     if not has_words(text):
         raise GardenError("The new text is empty. Give the statement that should stand.")
     claims = [*item.sides[item.suggested], *(claim for side in item.sides for claim in side)]
+    text = unmask(text, claims[0].text)
     summary = f"Rewrite as {_quote(text)}"
     if item.kind == "contradiction":
         home = next((claim for claim in claims if not claim.memory.history), None)
@@ -56,8 +57,16 @@ def rewrite(item: Item, text: str, now: float) -> Plan:
         return Plan(summary, (*_replace_claims(changes, text, now), *added, *verified))
     others = [claim for claim in dict.fromkeys(claims) if claim != claims[0]]
     return Plan(
-        summary, (Rewrite(item.keeper, text), *_merge(item.keeper, others), Mark("verify", item.keeper))
+        summary, (Rewrite(item.keeper, text), *merge(item.keeper, others), Mark("verify", item.keeper))
     )
+
+
+def merge_exact(queue: Iterable[Item], now: float) -> Plan:
+    """Every group of exact copies, in one step."""
+    plans = [keep(item, item.suggested, now) for item in queue if item.exact]
+    if not plans:
+        raise GardenError("There are no exact copies to merge.")
+    return Plan.joined(f"Merge {counted(len(plans), 'group')} of exact copies", plans)
 
 
 def retire(item: Item) -> Plan:
@@ -70,7 +79,7 @@ def _quote(text: str) -> str:
     return f"“{shorten(plain(mask(undated(text))), 60)}”"
 
 
-def _merge(anchor: Memory, copies: Iterable[Claim]) -> Iterator[Step]:
+def merge(anchor: Memory, copies: Iterable[Claim]) -> Iterator[Step]:
     """The anchor inherits what the copies carried."""
     inherited: dict[Mark, None] = {}
     for copy in (claim.memory for claim in copies):

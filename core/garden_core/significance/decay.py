@@ -18,7 +18,7 @@ def trust_factor(trust: Floats, settings: DecaySettings) -> Floats:
 
 
 def salience(rate: Floats | float, days: Floats, settings: DecaySettings) -> Floats:
-    return settings.floor + (1 - settings.floor) * np.exp(-rate * days.clip(0))
+    return np.asarray(settings.floor + (1 - settings.floor) * np.exp(-rate * days.clip(0)))
 
 
 def days_until(level: float, rate: float, settings: DecaySettings) -> float:
@@ -67,4 +67,4 @@ class Decay:
     @cached_property
     def state(self) -> Ints:
         """An index into STATES."""
-        return (self.salience < self.settings.active).astype(int) + (self.salience < self.settings.fading)
+        return np.digitize(self.salience, [self.settings.active, self.settings.fading])

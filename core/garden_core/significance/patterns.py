@@ -93,7 +93,7 @@ class Patterns:
             name = next((name for name in names if name not in groups), motifs[0])
             name += f" {len(groups) + 1}" if name in groups else ""
             groups[name] = Group(name, self._by_age(row for n in found.members for row in copies[n]), motifs)
-        return [group for group in groups.values() if group.rows]
+        return sorted((group for group in groups.values() if group.rows), key=lambda group: -len(group.rows))
 
     @cached_property
     def beds(self) -> list[Group]:
@@ -146,7 +146,8 @@ class Patterns:
 
 def health(standing: Standing, without: Iterable[int] = ()) -> Health:
     """Of the memories that exist at the standing's time, less the rows given."""
-    counted = standing.born.copy()
+    # A derived memory is no evidence, of health either.
+    counted = standing.born & np.array([not memory.sources for memory in standing.corpus.memories], bool)
     counted[list(without)] = False
     total = max(int(counted.sum()), 1)
     fresh = standing.now - standing.decay.since <= standing.corpus.settings.reflection.fresh_days * DAY

@@ -115,7 +115,7 @@ def _devotion(echoes: Edges) -> Floats:
     order = np.lexsort((-echoes.strength, echoes.source))
     rank = np.empty(len(order))
     rank[order] = np.arange(len(order)) - np.searchsorted(echoes.source[order], echoes.source[order])
-    return 1 / np.sqrt(1 + rank)
+    return np.asarray((1 + rank) ** -0.5)
 
 
 def _followers(echoes: Edges, devotion: Floats, timeline: Timeline) -> Floats:

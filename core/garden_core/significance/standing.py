@@ -114,11 +114,11 @@ class Standing:
 
     @cached_property
     def weight(self) -> Floats:
-        return self.by_row(self.scores and self.scores.weight, _UNKNOWN_WEIGHT)
+        return self.by_row(self.scores.weight if self.scores else None, _UNKNOWN_WEIGHT)
 
     @cached_property
     def resonance(self) -> Floats:
-        return self.by_row(self.scores and self.scores.resonance)
+        return self.by_row(self.scores.resonance if self.scores else None)
 
     @cached_property
     def classes(self) -> Ints:
@@ -142,10 +142,10 @@ class Standing:
             since=since,
             trust=self.planting.trust,
             weight=self.weight,
-            returns=self.by_row(self.scores and self.scores.returns),
+            returns=self.by_row(self.scores.returns if self.scores else None),
             **self.planting.traits,
         )
 
     def by_row(self, column: Floats | None, unknown: float = 0.0) -> Floats:
         # NOBODY is -1, which picks the value that is appended.
-        return np.append(() if column is None else column, unknown)[self.planting.node]
+        return np.full(len(self.planting.node), unknown) if column is None else np.append(column, unknown)[self.planting.node]

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from garden_core.arrays import Flags, Floats, Ints
 from garden_core.clock import DAY, ZONE_LEAD
 

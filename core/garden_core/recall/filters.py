@@ -1,0 +1,59 @@
+"""Narrow a garden by what is known of each memory. Typed as `class:resonant person:Ines`."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from garden_core.arrays import Flags
+from garden_core.clock import parse_time
+from garden_core.errors import GardenError
+from garden_core.significance.decay import STATES
+from garden_core.significance.resonance import CLASSES
+from garden_core.snapshot import Snapshot
+
+Filter = tuple[str, str]
+
+FACETS: dict[str, Callable[[Snapshot, int], Iterable[str]]] = {
+    "class": lambda garden, row: [CLASSES[garden.classes[row]]] if garden.scored[row] else [],
+    "state": lambda garden, row: [STATES[garden.decay.state[row]]],
+    "layer": lambda garden, row: [garden.layer(row)],
+    "person": lambda garden, row: [garden.speakers[row]],
+    "entity": lambda garden, row: [garden.patterns.entity(row)],
+    "topic": lambda garden, row: [garden.patterns.topic(row)],
+    "motif": lambda garden, row: garden.planting.motifs(row),
+    "file": lambda garden, row: [garden.memories[row].file],
+}
+DATES = ("since", "before")
+_CHOICES = {"class": CLASSES, "state": STATES, "layer": ("working", "episodic", "core")}
+_TYPED = re.compile(rf'(?<!\S)({"|".join((*FACETS, *DATES))}):(?:"([^"]*)"?|(\S*))')
+
+
+def parse_query(typed: str) -> tuple[str, list[Filter]]:
+    """The words to search for, and the filters among them."""
+    filters = [(facet, quoted or bare) for facet, quoted, bare in _TYPED.findall(typed) if quoted or bare]
+    return _TYPED.sub("", typed).strip(), filters
+
+
+def write_filter(facet: str, value: str) -> str:
+    return f'{facet}:"{value}"' if " " in value else f"{facet}:{value}"
+
+
+def matching(garden: Snapshot, filters: Iterable[Filter]) -> Flags:
+    """Values of one facet are alternatives; different facets must all hold."""
+    by_facet: dict[str, Flags] = {}
+    for facet, value in filters:
+        by_facet[facet] = _matching(garden, facet, value) | by_facet.get(facet, False)
+    return np.asarray(np.all([np.ones(len(garden.memories), bool), *by_facet.values()], axis=0))
+
+
+def _matching(garden: Snapshot, facet: str, value: str) -> Flags:
+    if facet in DATES:
+        if "-" not in value or (time := parse_time(value)) is None:
+            raise GardenError(f"{facet} takes a date such as 2026-03-14, not {value!r}.")
+        return (garden.planting.timeline.created >= time) == (facet == "since")
+    wanted = value.casefold()
+    if wanted not in _CHOICES.get(facet, (wanted,)):
+        raise GardenError(f"{facet} is one of {', '.join(_CHOICES[facet])}, not {value!r}.")
+    rows = range(len(garden.memories))
+    return np.array([wanted in map(str.casefold, FACETS[facet](garden, row)) for row in rows], bool)

@@ -1,0 +1,185 @@
+"""The engine's answers as JSON-ready records. Their keys are a contract: add to them, never rename."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from garden_core.clock import iso
+from garden_core.curation.handover import handover
+from garden_core.memory import Memory
+from garden_core.prose import is_superseded
+from garden_core.reflection.cycle import Cycle
+from garden_core.reflection.proposal import Proposal
+from garden_core.review.queue import Item
+from garden_core.significance.decay import STATES
+from garden_core.significance.explanation import decay_parts, reaches, resonance_parts, weight_parts
+from garden_core.significance.patterns import Group
+from garden_core.significance.resonance import CLASSES
+from garden_core.snapshot import Snapshot
+from garden_core.store.ledger import Entry
+from garden_core.store.patch import Patch
+from garden_core.store.writer import Change
+
+Record = dict[str, Any]
+
+
+def memory_record(garden: Snapshot, row: int) -> Record:
+    """Scores that the models have yet to give are null, and the record is marked partial."""
+    scored = bool(garden.scored[row])
+    return retired_record(garden.memories[row]) | {
+        "layer": garden.layer(row),
+        "speaker": garden.speakers[row] or None,
+        "trust": float(garden.decay.trust[row]),
+        "salience": round(float(garden.decay.salience[row]), 6),
+        "state": STATES[garden.decay.state[row]],
+        "weight": round(float(garden.weight[row]), 6) if scored else None,
+        "resonance": round(float(garden.resonance[row]), 6) if scored else None,
+        "class": CLASSES[garden.classes[row]] if scored else None,
+        "motifs": garden.planting.motifs(row),
+        "stale": bool(garden.stale[row]),
+        "partial": not garden.settled,
+    }
+
+
+def retired_record(memory: Memory) -> Record:
+    return {
+        "id": memory.id,
+        "file": memory.file,
+        "line": memory.line,
+        "text": memory.text,
+        "created": iso(memory.created),
+        "date_is_guess": memory.dated != "stated",
+        "layer": "core" if memory.core else "episodic",
+        "speaker": memory.speaker or None,
+        "state": "retired",
+        **dict.fromkeys(("trust", "salience", "weight", "resonance", "class")),
+        "entity": memory.entity or None,
+        "topic": memory.topic or None,
+        "tags": memory.tags,
+        "pinned": memory.pinned,
+        "verified": memory.verified and iso(memory.verified),
+        "superseded": is_superseded(memory),
+    }
+
+
+def explained_record(garden: Snapshot, row: int) -> Record:
+    patterns, parts = garden.patterns, [*weight_parts(garden, row), *resonance_parts(garden, row)]
+    fades = reaches(garden, row, garden.corpus.settings.decay.active)
+
+    def echoes(forwards: bool) -> list[Record]:
+        return [
+            {"id": garden.memories[e.row].id, "strength": round(e.strength, 4), "motifs": e.motifs, "stated": e.stated}
+            for e in patterns.echoes(row, forwards=forwards)
+        ]
+
+    chain = patterns.chain(row)
+    return memory_record(garden, row) | {
+        "signals": {part.name.replace("on ", ""): round(part.value, 6) for part in parts},
+        "why": {part.name.replace("on ", ""): part.why for part in parts},
+        "decay": {
+            "rate": float(garden.decay.rate[row]),
+            "factors": {part.name: part.value for part in decay_parts(garden, row)},
+            "since": iso(garden.decay.since[row]),
+            "fades": fades and iso(fades),
+        },
+        "echoes": echoes(forwards=False),
+        "followers": echoes(forwards=True),
+        "chain": {"memories": [garden.memories[r].id for r in chain.rows], "pattern": chain.pattern},
+        "constellation": next((group.name for group in patterns.constellations if row in group.rows), None),
+        "links": garden.memories[row].links,
+        "sources": garden.memories[row].sources,
+        "recalls": [iso(time) for time in garden.memories[row].recalls],
+    }
+
+
+def status_record(garden: Snapshot) -> Record:
+    corpus = garden.corpus
+
+    def counts(names: tuple[str, ...], column: Any) -> dict[str, int]:
+        return dict(zip(names, np.bincount(column, minlength=len(names)).tolist(), strict=True))
+
+    def group(found: Group, about: str) -> Record:
+        return {"name": found.name, "size": len(found.rows), about: found.about}
+
+    return {
+        "path": str(corpus.root),
+        "format": corpus.format.name,
+        "memories": len(garden.memories),
+        "retired": len(corpus.retired),
+        "problems": msgspec.to_builtins(corpus.problems),
+        "unloaded": msgspec.to_builtins(corpus.unloaded),
+        "dead_pointers": [fault.note for fault in corpus.index_faults if fault.kind == "dead_pointer"],
+        "unlisted": [fault.note for fault in corpus.index_faults if fault.kind == "unlisted"],
+        "pending": [{"entry": entry, "file": p.file, "instruction": handover(p)} for entry, p in corpus.pending],
+        "health": asdict(garden.health),
+        "classes": counts(CLASSES, garden.classes[garden.scored]),
+        "states": counts(STATES, garden.decay.state),
+        "people": [{"name": person.name, "trust": person.trust} for person in corpus.people.everyone],
+        "constellations": [group(found, "motifs") for found in garden.patterns.constellations],
+        "tunnels": [group(found, "entities") for found in garden.patterns.tunnels],
+        "encoder": garden.web and garden.web.vectors.model,
+        "partial": not garden.settled,
+    }
+
+
+def item_record(item: Item) -> Record:
+    claims = [claim for side in item.sides for claim in side]
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "memories": [memory.id for memory in item.memories],
+        "suggested": item.keeper.id,
+        "confidence": round(item.confidence, 4),
+        "reason": item.reason,
+        "exact": item.exact,
+        "claims": [
+            {
+                "memory": claim.memory.id,
+                "file": claim.memory.file,
+                "line": claim.line,
+                "text": claim.text,
+                "created": iso(claim.memory.created),
+                "date_is_guess": claim.memory.dated != "stated",
+            }
+            for claim in claims
+        ],
+    }
+
+
+def entry_record(entry: Entry) -> Record:
+    return {"id": entry.id, "at": iso(entry.at), "summary": entry.summary, "state": entry.state}
+
+
+def patch_record(patch: Patch) -> Record:
+    return {"file": patch.file, "diff": "\n".join(patch.diff()), "handed_over": patch.handed_over}
+
+
+def change_record(change: Change) -> Record:
+    return entry_record(change.entry) | {"files": [patch_record(patch) for patch in change.patches]}
+
+
+def cycle_record(cycle: Cycle, accepted: list[Proposal], change: Change | None) -> Record:
+    applied, unattended = ({proposal.id for proposal in some} for some in (accepted, cycle.unattended))
+    return {
+        "proposals": [
+            {
+                "id": proposal.id,
+                "kind": proposal.kind,
+                "title": proposal.title,
+                "memories": [memory.id for memory in proposal.memories],
+                "reason": proposal.reason,
+                "text": proposal.text,
+                "unattended": proposal.id in unattended,
+                "applied": proposal.id in applied,
+            }
+            for proposal in cycle.proposals
+        ],
+        "health": asdict(cycle.before.health),
+        "before": msgspec.to_builtins(cycle.before),
+        "after": msgspec.to_builtins(cycle.after(accepted if change else cycle.proposals)),
+        "phases": [asdict(phase) for phase in cycle.phases],
+        "notes": cycle.notes,
+        "change": change and change_record(change),
+    }

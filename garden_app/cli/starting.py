@@ -1,0 +1,95 @@
+"""Commands that open the app or make a garden."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+import msgspec
+
+from garden_app.cli.shell import cli, format_option, json_option, now_option, say
+from garden_core.clock import Clock, day_of
+from garden_core.errors import GardenError
+from garden_core.places import data_dir
+
+
+def _on_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
+    from garden_app.tui.app import GardenApp
+    from garden_core.garden import Garden
+
+    garden = Garden(path, format=format, clock=clock)
+    if not _on_a_terminal():
+        raise GardenError("The app needs a terminal. `garden status PATH` and `garden list PATH` do not.")
+    GardenApp(garden).run()
+
+
+def _grow(path: str | None, clock: Clock) -> Path:
+    from garden_core.demo import grow_demo
+
+    if path is None:
+        data_dir().mkdir(parents=True, exist_ok=True)
+        path = tempfile.mkdtemp(prefix=f"demo-{day_of(clock())}-", dir=data_dir())
+    grow_demo(root := Path(path).absolute(), clock())
+    return root
+
+
+def _announce(root: Path, as_json: bool, what: str) -> None:
+    if as_json:
+        click.echo(msgspec.json.encode({"path": str(root)}))
+    else:
+        say(f"{what} {root}")
+
+
+@cli.command("open")
+@click.argument("path", required=False)
+@now_option
+@format_option
+@json_option
+def open_app(path: str | None, clock: Clock, format: str | None, as_json: bool) -> None:
+    """Open the app. With no PATH, choose among the folders found on this machine."""
+    from garden_core.store.discovery import discover
+
+    if path is not None:
+        _run_app(path, clock, format)
+    elif as_json:
+        click.echo(
+            msgspec.json.encode([{"path": str(found.path), "agent": found.agent} for found in discover()])
+        )
+    elif not _on_a_terminal():
+        for found in discover():
+            say(f"{found.agent:14} {found.path}")
+        say("Open one with `garden PATH`, or try `garden demo`.", aside=True)
+    else:
+        from garden_app.tui.gate import DEMO, Gate
+
+        if (chosen := Gate(discover()).run()) is not None:
+            _run_app(_grow(None, clock) if chosen == DEMO else chosen, clock, format)
+
+
+@cli.command()
+@click.argument("path", required=False)
+@click.option("--no-open", is_flag=True, help="Only make the folder.")
+@now_option
+@json_option
+def demo(path: str | None, no_open: bool, clock: Clock, as_json: bool) -> None:
+    """Grow a sample garden in a fresh folder, and open it."""
+    root = _grow(path, clock)
+    _announce(root, as_json, "The demo garden is in")
+    if _on_a_terminal() and not (no_open or as_json):
+        _run_app(root, clock)
+
+
+@cli.command()
+@click.argument("path")
+@now_option
+@json_option
+def init(path: str, clock: Clock, as_json: bool) -> None:
+    """Make an empty garden in the native layout."""
+    from garden_core.store.creation import create_garden
+
+    create_garden(root := Path(path).absolute())
+    _announce(root, as_json, "An empty garden is ready in")

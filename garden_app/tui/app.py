@@ -1,0 +1,262 @@
+"""The app: it holds the garden and the selection, and lets the tab in sight draw them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
+from typing import Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
+
+from garden_app.text import shown
+from garden_app.tui import look
+from garden_app.tui.dialogs import Confirm, Copyable, Notice
+from garden_app.tui.help import help_text
+from garden_app.tui.selection import arrivals, find_again
+from garden_app.tui.views.echoes import EchoesView
+from garden_app.tui.views.fade import FadeView
+from garden_app.tui.views.garden import GardenView
+from garden_app.tui.views.memories import MemoriesView
+from garden_app.tui.views.reflect import ReflectView
+from garden_app.tui.views.review import ReviewView
+from garden_app.tui.views.view import View
+from garden_app.tui.widgets.masthead import masthead
+from garden_app.tui.widgets.panel import Drawn
+from garden_core.clock import DAY
+from garden_core.curation.handover import handover
+from garden_core.errors import GardenError
+from garden_core.garden import Garden
+from garden_core.live import Activity, Live
+from garden_core.plan import Plan
+from garden_core.snapshot import Snapshot
+
+VIEWS = (GardenView, MemoriesView, EchoesView, FadeView, ReviewView, ReflectView)
+_WIDE, _TALL = 110, 34
+_TICK_SECONDS = 60
+_FARTHEST_DAYS = 36_500
+
+
+@dataclass
+class Reported(Message):
+    """The engine has a newer snapshot, or is doing something else."""
+
+    activity: Activity
+
+
+class GardenApp(App[None]):
+    TITLE = "Memory Garden"
+    CSS_PATH = str(files("garden_app.styles") / "garden.tcss")
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(str(key), f"show_tab('{view.TITLE.lower()}')", f"Go to {view.TITLE}", show=False)
+            for key, view in enumerate(VIEWS, 1)
+        ),
+        Binding("left_square_bracket", "travel(-1)", "A week earlier", show=False),
+        Binding("right_square_bracket", "travel(1)", "A week later", show=False),
+        Binding("left_curly_bracket", "travel(-4)", "Four weeks earlier", show=False),
+        Binding("right_curly_bracket", "travel(4)", "Four weeks later", show=False),
+        Binding("t", "travel(0)", "Back to today", show=False),
+        Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
+        Binding("question_mark", "help", "Help"),
+        Binding("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, engine: Garden) -> None:
+        super().__init__()
+        self.register_theme(look.THEME)
+        self.theme = look.THEME.name
+        self.engine = engine
+        self.present = self.snapshot = self._taken = engine.snapshot
+        """The garden today, and on the day that the clock shows."""
+        self.activity = Activity("Opening")
+        self.days_ahead = 0
+        self.row: int | None = 0 if engine.snapshot.memories else None
+        """The selected memory, which follows the person from tab to tab."""
+        self.arrived: dict[str, None] = {}
+        """The ids of what was written while the app was open, in order."""
+        self.selection_lost = False
+        """The selected memory has gone, and a neighbour stands in."""
+        self._chosen_by_person = False
+        self._live = Live(engine, self._report)
+        self._masthead = Drawn(id="masthead")
+        self._tabs = Tabs(
+            *(Tab(f"{key} {view.TITLE}", id=view.TITLE.lower()) for key, view in enumerate(VIEWS, 1))
+        )
+        self._tabs.can_focus = False
+        self._views: dict[str, View] = {view.TITLE.lower(): view(id=view.TITLE.lower()) for view in VIEWS}
+        self._switcher = ContentSwitcher(*self._views.values(), initial="garden")
+
+    @property
+    def view(self) -> View:
+        return self._views[self._switcher.current or "garden"]
+
+    @property
+    def spacious(self) -> bool:
+        return self.size.width >= _WIDE and self.size.height >= _TALL
+
+    def compose(self) -> ComposeResult:
+        yield self._masthead
+        yield self._tabs
+        yield self._switcher
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.view.enter()
+        self._draw_masthead()
+        self.call_after_refresh(self._live.start)
+        self.set_interval(_TICK_SECONDS, self._tick)
+        self.theme_changed_signal.subscribe(self, lambda _: self.view.redraw())
+
+    def on_unmount(self) -> None:
+        self._live.stop()
+
+    def _report(self, snapshot: Snapshot, activity: Activity) -> None:
+        """On the engine's thread, which does the slow parts of drawing ahead of the screen."""
+        _ = snapshot.queue, snapshot.health, snapshot.patterns.beds, snapshot.decay.state
+        self.post_message(Reported(activity))
+
+    def on_reported(self, reported: Reported) -> None:
+        was, self.activity = self.activity, reported.activity
+        if not self.catch_up() and was.failure != self.activity.failure:
+            self.view.redraw()
+        if self.activity.failure not in ("", was.failure):
+            self.complain(GardenError(self.activity.failure))
+        self._draw_masthead()
+
+    def catch_up(self) -> bool:
+        """Show the engine's latest snapshot, with the cursor on the same memory. False if nothing is new."""
+        before, after = self._taken, self.engine.snapshot
+        if after is before:
+            return False
+        if after.memories is not before.memories:
+            self.arrived |= dict.fromkeys(arrivals(before, after))
+            row = None if self.row is None else find_again(before.memories[self.row], before, after)
+            nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
+            self.row = nearby if row is None else row
+            self.selection_lost = row is None and self.row is not None
+        if not self._chosen_by_person and after.web and not before.web and after.memories:
+            self.row = int((after.resonance + after.weight / 100).argmax())
+        self.present = self._taken = after
+        self._set_clock(self.days_ahead)
+        return True
+
+    def select(self, row: int) -> None:
+        self.row, self.selection_lost, self._chosen_by_person = row, False, True
+        self.view.follow_selection()
+
+    def commit(self, plan: Plan) -> None:
+        """Apply a plan and say so. Raises GardenError."""
+        change = self.engine.apply(plan)
+        self.catch_up()
+        if instructions := [handover(patch) for patch in change.patches if patch.handed_over]:
+            dialog = Copyable(
+                "Give this to the agent, or it would stop trusting the file",
+                look.words("\n\n".join(instructions)),
+            )
+            self.call_after_refresh(self.push_screen, dialog)
+        else:
+            self.tell(f"{plan.summary}. u undoes it.")
+
+    def propose(self, plan: Plan, title: str, why: str = "", then: Callable[[], None] = lambda: None) -> None:
+        """Show a plan's exact change, and apply it if the person agrees."""
+
+        def apply(agreed: bool | None) -> None:
+            if agreed:
+                with self.complaining():
+                    self.commit(plan)
+                    then()
+
+        with self.complaining():
+            reasons = [look.words(f"{why}\n")] if why else []
+            self.push_screen(
+                Confirm(title, look.lines([*reasons, look.diff(self.engine.preview(plan))])), apply
+            )
+
+    def tell(self, news: str) -> None:
+        self.clear_notifications()
+        self.notify(shown(news), markup=False, timeout=4)
+
+    def complain(self, error: GardenError) -> None:
+        self.notify(shown(str(error)), markup=False, severity="error", timeout=10)
+
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except GardenError as error:
+            self.complain(error)
+
+    def action_show_tab(self, name: str) -> None:
+        self._tabs.active = name
+        if name != self._switcher.current:
+            self._switcher.current = name
+            self.view.enter()
+
+    def on_tabs_tab_activated(self, activated: Tabs.TabActivated) -> None:
+        self.action_show_tab(self._tabs.active)
+
+    def action_travel(self, weeks: int) -> None:
+        self._set_clock(
+            max(-_FARTHEST_DAYS, min(self.days_ahead + 7 * weeks, _FARTHEST_DAYS)) if weeks else 0
+        )
+
+    def action_undo(self, entry: int | None = None) -> None:
+        with self.complaining():
+            change = self.engine.undo(entry)
+            self.catch_up()
+            self.view.redraw()
+            self.tell(f"Undid: {change.entry.summary}.")
+
+    def action_help(self) -> None:
+        keys = [(self.get_key_display(binding), binding) for _, binding in self._commands()]
+        palette = ("^p", Binding("ctrl+p", "", "Every action, by name"))
+        self.push_screen(Notice(self.view.TITLE, help_text(self.view.ABOUT, [*keys, palette])))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding in self._commands():
+            title = binding.description if node is self else f"{self.view.TITLE}: {binding.tooltip}"
+            key = look.words(f"Key: {self.get_key_display(binding)}").markup
+            yield SystemCommand(title, key, partial(self.run_action, binding.action, node))
+        yield from (
+            command
+            for command in super().get_system_commands(screen)
+            if command.title in ("Theme", "Screenshot")
+        )
+
+    def _commands(self) -> list[tuple[DOMNode, Binding]]:
+        """The keys of the tab in sight, then the app's."""
+        owners: list[tuple[DOMNode, type]] = [
+            (self.view, kind) for kind in type(self.view).__mro__ if issubclass(kind, View)
+        ]
+        declared = (
+            (node, b) for node, kind in [*owners, (self, GardenApp)] for b in vars(kind).get("BINDINGS", ())
+        )
+        return [
+            (node, binding.with_key(binding.key.split(",")[0]))
+            for node, binding in declared
+            if binding.description
+        ]
+
+    def _tick(self) -> None:
+        self.present = self.present.at(self.engine.clock())
+        self._set_clock(self.days_ahead)
+
+    def _set_clock(self, days_ahead: int) -> None:
+        self.days_ahead = days_ahead
+        self.snapshot = self.present.at(self.present.now + days_ahead * DAY) if days_ahead else self.present
+        waiting = sum(item.kind != "stale" for item in self.present.queue)
+        tab = self._tabs.query_one("#review", Tab)
+        tab.label = f"{VIEWS.index(ReviewView) + 1} Review" + f" ({waiting:,})" * bool(waiting)
+        self._draw_masthead()
+        self.view.redraw()
+
+    def _draw_masthead(self) -> None:
+        self._masthead.show(partial(masthead, self.snapshot, self.activity, self.days_ahead))

@@ -1,0 +1,64 @@
+"""The way in when no folder is named: those found on this machine, the demo, or a typed path."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Footer, Input, Static
+
+from garden_app.text import one_line, short_path
+from garden_app.tui.look import ACCENT, GOOD, MUTED, THEME, WARN, lines, words
+from garden_app.tui.widgets.row_list import RowList
+from garden_core.store.discovery import Found
+
+DEMO = Path("<demo>")
+
+
+class Gate(App[Path]):
+    CSS_PATH = str(files("garden_app.styles") / "garden.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open"),
+        Binding("escape,q", "quit", "Quit"),
+    ]
+
+    def __init__(self, found: list[Found]) -> None:
+        super().__init__()
+        self.register_theme(THEME)
+        self.theme = THEME.name
+        self._found = found
+        self._choices = RowList(
+            _draw, id="folders", title="Found on this machine" if found else "No agent's memory found"
+        )
+
+    def compose(self) -> ComposeResult:
+        flowers = Content.assemble(("· • ", WARN), ("✿ ", GOOD), ("❀", ACCENT), (" ✿", GOOD), (" • ·", WARN))
+        welcome = [flowers, words("Memory Garden", "bold"), words("See what your agent remembers.", MUTED)]
+        with Vertical(id="gate"):
+            yield Static(lines(welcome), id="welcome")
+            yield self._choices
+            yield Input(placeholder="Tab, then type the path of any folder of notes", compact=True)
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._choices.show([*self._found, Found(DEMO, "The demo")])
+
+    @on(RowList.Opened)
+    def action_open(self) -> None:
+        self.exit(self._choices.items[self._choices.cursor].path)
+
+    def on_input_submitted(self, typed: Input.Submitted) -> None:
+        if typed.value.strip():
+            self.exit(Path(typed.value.strip()))
+
+
+def _draw(found: Found, width: int) -> Content:
+    where = (
+        "six months of a nursery's assistant" if found.path == DEMO else short_path(found.path, width - 14)
+    )
+    return words(f"{found.agent:14}", "bold") + words(one_line(where), MUTED)

@@ -1,0 +1,166 @@
+"""The theme, and styled text. Memory text becomes Content here, and so is never read as markup."""
+
+import re
+from collections.abc import Iterable
+
+from textual.content import Content
+from textual.theme import Theme
+
+from garden_app.text import bar, date, glyph, one_line, shown
+from garden_core.memory import Memory
+from garden_core.prose import gist
+from garden_core.significance.decay import STATES
+from garden_core.significance.explanation import Part
+from garden_core.significance.resonance import CLASSES
+from garden_core.snapshot import Snapshot
+from garden_core.store.patch import Patch
+
+THEME = Theme(
+    name="garden",
+    primary="#7fb685",
+    secondary="#6fb3c4",
+    accent="#f0a6c4",
+    success="#8ed68a",
+    warning="#e9bb62",
+    error="#ee8577",
+    foreground="#dde5d9",
+    background="#0f1613",
+    surface="#16201b",
+    panel="#1f2e26",
+    variables={
+        "text-success": "#8ed68a",
+        "text-warning": "#e9bb62",
+        "text-error": "#ee8577",
+        "text-accent": "#f0a6c4",
+        "text-secondary": "#7fc3d4",
+        "footer-background": "#0f1613",
+        "footer-key-foreground": "#f0a6c4",
+        "block-cursor-background": "#2f4d3b",
+        "block-cursor-foreground": "#f2f7ef",
+        "block-cursor-text-style": "none",
+    },
+)
+
+MUTED, FAINT = "$foreground 60%", "$foreground 35%"
+ACCENT, GOOD, WARN, BAD, COOL = (
+    "$text-accent",
+    "$text-success",
+    "$text-warning",
+    "$text-error",
+    "$text-secondary",
+)
+STATE_COLOURS = (GOOD, WARN, "$foreground")
+STATE_STYLES = (GOOD, WARN, "$foreground 50%")
+CURSOR = "on $primary 28%"
+NEWLINE = Content("\n")
+
+_INLINE = re.compile(r"\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`|~~(?P<struck>[^~\n]+)~~")
+_INLINE_STYLES = {"bold": "bold", "code": COOL, "struck": f"strike {MUTED}"}
+_LONGEST_SHOWN = 30_000
+_MOST_DIFF_LINES = 600
+
+
+def words(text: str, style: str = "") -> Content:
+    return Content.styled(shown(text), style) if style else Content(shown(text))
+
+
+def lines(parts: Iterable[Content]) -> Content:
+    return NEWLINE.join(parts)
+
+
+def fitted(content: Content, width: int) -> Content:
+    return content.truncate(max(width, 1), ellipsis=True, pad=True)
+
+
+def ends(left: Content, right: Content, width: int) -> Content:
+    """One line, of which the left part gives way."""
+    return fitted(left, width - right.cell_length - 1) + Content(" ") + right
+
+
+def state_style(garden: Snapshot, row: int) -> str:
+    return STATE_STYLES[garden.decay.state[row]]
+
+
+def flower(garden: Snapshot, row: int) -> Content:
+    return Content.styled(glyph(garden, row), f"bold {state_style(garden, row)}")
+
+
+def headline(garden: Snapshot, row: int, *, dated: bool = False) -> Content:
+    memory = garden.memories[row]
+    when = words(f"{date(memory):>11}  ", MUTED) if dated else ""
+    return Content.assemble(flower(garden, row), " ", when, one_line(gist(memory)))
+
+
+def caption(garden: Snapshot, row: int) -> Content:
+    """A memory's standing in a few words, for a border."""
+    known = CLASSES[garden.classes[row]] if garden.scored[row] else "not scored yet"
+    state = "pinned" if garden.memories[row].pinned else STATES[garden.decay.state[row]]
+    return Content.assemble(flower(garden, row), f" {known} · ", (state, state_style(garden, row)))
+
+
+def whereabouts(memory: Memory, speaker: str = "") -> Content:
+    return words(one_line(" · ".join(filter(None, (date(memory), speaker, memory.place)))))
+
+
+def prose(text: str) -> Content:
+    """Markdown, styled in place. No word of it is dropped, whatever it looks like."""
+    styled, fenced = [], False
+    for line in shown(text)[:_LONGEST_SHOWN].split("\n"):
+        if line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
+            styled.append(Content.styled(line, FAINT))
+        elif fenced:
+            styled.append(Content.styled(line, COOL))
+        elif heading := re.match(r"#{1,6} +(.*)", line):
+            styled.append(_inline(heading[1]).stylize(f"bold {GOOD}"))
+        else:
+            styled.append(_inline(re.sub(r"^(\s*)[-*+] ", r"\1• ", line)))
+    if len(text) > _LONGEST_SHOWN:
+        styled.append(
+            words(f"… and {len(text) - _LONGEST_SHOWN:,} more characters; `garden show` prints all.", WARN)
+        )
+    return lines(styled)
+
+
+def _inline(line: str) -> Content:
+    parts: list[str | tuple[str, str]] = []
+    end = 0
+    for found in _INLINE.finditer(line):
+        kind = found.lastgroup or "bold"
+        parts += [line[end : found.start()], (found[kind], _INLINE_STYLES[kind])]
+        end = found.end()
+    return Content.assemble(*parts, line[end:])
+
+
+def memory_text(memory: Memory) -> Content:
+    title = [words(memory.title, "bold"), Content()] if memory.title else []
+    return lines([*title, prose(memory.text)])
+
+
+def gauge(share: float, width: int, style: str = GOOD) -> Content:
+    return Content.styled(bar(share, width), f"{style} on $foreground 7%")
+
+
+def part_line(part: Part, width: int, style: str) -> Content:
+    name = words(f"{part.name:13}")
+    line = Content.assemble(name, gauge(part.value, 8, style), f" {part.value:.2f}  ", words(part.why, MUTED))
+    return fitted(line, width)
+
+
+def diff(patches: Iterable[Patch], context: int = 1) -> Content:
+    """The exact change, file by file."""
+    styled = []
+    for patch in patches:
+        fate = {patch.before: "  new file", patch.after: "  removed"}.get(None, "")
+        fate += "  the agent will be asked to make this edit" * patch.handed_over
+        styled.append(words(one_line(patch.file), "bold") + words(fate, WARN))
+        # Masked as one text, since a key can span lines.
+        for line in shown("\n".join(patch.diff(context)[1:])).split("\n"):
+            style = {"+": GOOD, "-": BAD}.get(line[:1], FAINT)
+            styled.append(Content.styled("  ⋮" if line.startswith("@@") else f"{line[:1]} {line[1:]}", style))
+    if len(styled) > _MOST_DIFF_LINES:
+        more = len(styled) - _MOST_DIFF_LINES
+        styled[_MOST_DIFF_LINES:] = [words(f"… and {more:,} more lines; the command line prints all.", WARN)]
+    return (
+        lines(styled) if styled else words("No file changes. The garden's ledger keeps the decision.", MUTED)
+    )

@@ -1,0 +1,127 @@
+"""The keys that change memories by hand."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import click
+from textual.app import SuspendNotSupported
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from garden_app.text import editable, edited
+from garden_app.tui import look
+from garden_app.tui.dialogs import Choose, Confirm, Write
+from garden_app.tui.views.view import View
+from garden_core.curation import actions
+from garden_core.errors import GardenError
+from garden_core.memory import Memory
+from garden_core.plan import Plan
+
+_FOR_RETIRED = ("restore", "purge")
+_FOR_LIVING = ("edit", "edit_outside", "pin", "verify", "link", "retire")
+
+
+class Curating(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "add", "New", tooltip="Add a memory"),
+        Binding("e", "edit", "Edit", tooltip="Edit it here"),
+        Binding("E", "edit_outside", "Editor", show=False, tooltip="Edit it in $EDITOR"),
+        Binding("p", "pin", "Pin", tooltip="Keep it from fading, or unpin it"),
+        Binding("v", "verify", "Verify", show=False, tooltip="Say that it is still true"),
+        Binding("l", "link", "Link", show=False, tooltip="Link it to another memory"),
+        Binding("x", "retire", "Retire", tooltip="Take it out of the agent's sight"),
+        Binding("r", "restore", "Restore", tooltip="Bring a retired memory back"),
+        Binding("X", "purge", "Purge", tooltip="Delete a retired memory for good"),
+    ]
+
+    @property
+    def chosen(self) -> list[Memory]:
+        """The selected memories, or else the one under the cursor."""
+        raise NotImplementedError
+
+    def done_with_chosen(self) -> None:
+        raise NotImplementedError
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action not in (*_FOR_RETIRED, *_FOR_LIVING):
+            return True
+        chosen = self.chosen
+        return bool(chosen) and chosen[0].retired == (action in _FOR_RETIRED)
+
+    def action_add(self) -> None:
+        clock = self.app.engine.clock
+        self.app.push_screen(
+            Write("A new memory", "", lambda text: self.app.commit(actions.add(text, clock())))
+        )
+
+    def action_edit(self, draft: str | None = None, memory: Memory | None = None) -> None:
+        target = memory or self.chosen[0]
+        dialog = Write(
+            target.place, target.text, lambda text: self.app.commit(actions.edit(target, text)), draft=draft
+        )
+        self.app.push_screen(dialog)
+
+    def action_edit_outside(self) -> None:
+        memory = self.chosen[0]
+        try:
+            with self.app.suspend():
+                typed = click.edit(editable(memory.text), extension=".md")
+        except (click.ClickException, SuspendNotSupported) as error:
+            self.app.complain(GardenError(f"The editor could not be run: {error}. Set $EDITOR, or press e."))
+            return
+        try:
+            if typed is not None:
+                self.app.commit(actions.edit(memory, edited(typed, memory.text)))
+        except GardenError as error:
+            self.app.complain(error)
+            self.action_edit(typed, memory)
+
+    def action_pin(self) -> None:
+        self._act(lambda chosen: actions.pin(chosen, not all(memory.pinned for memory in chosen)))
+
+    def action_verify(self) -> None:
+        self._act(actions.verify)
+
+    def action_restore(self) -> None:
+        self._act(lambda chosen: actions.restore(self.app.present, chosen))
+
+    def action_retire(self) -> None:
+        plan = actions.retire(self.chosen)
+        self.app.propose(plan, plan.summary, "It can be restored at any time.", then=self.done_with_chosen)
+
+    def action_link(self) -> None:
+        garden, memory = self.garden, self.chosen[0]
+
+        def options(typed: str) -> list[int]:
+            hits = self.app.engine.search(typed or memory.text[:200], by_meaning=False, within=garden)
+            return [hit.row for hit in hits if garden.memories[hit.row].id != memory.id]
+
+        def draw(row: int, width: int) -> Content:
+            return look.headline(garden, row, dated=True)
+
+        def link(row: int | None) -> None:
+            if row is not None:
+                self._act(lambda _: actions.link(memory, garden.memories[row]))
+
+        self.app.push_screen(Choose("Link it to", options, draw), link)
+
+    def action_purge(self) -> None:
+        chosen = self.chosen
+
+        def purge(sure: bool | None) -> None:
+            with self.app.complaining():
+                for memory in chosen if sure else ():
+                    self.app.engine.purge(memory.id)
+            self.app.catch_up()
+
+        warning = look.words(
+            "This cannot be undone. The text leaves the ledger, the journal and the cache.\n", look.BAD
+        )
+        self.app.push_screen(
+            Confirm("Purge for good", look.lines([warning, *map(look.memory_text, chosen)])), purge
+        )
+
+    def _act(self, plan: Callable[[list[Memory]], Plan]) -> None:
+        with self.app.complaining():
+            self.app.commit(plan(self.chosen))
+            self.done_with_chosen()

@@ -1,0 +1,153 @@
+"""The Garden tab: everything at a glance."""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+
+from garden_app.text import GLYPHS, one_line, percent
+from garden_app.tui import look
+from garden_app.tui.dialogs import Copyable, Notice
+from garden_app.tui.look import ACCENT, BAD, COOL, GOOD, MUTED, STATE_STYLES, WARN, lines, words
+from garden_app.tui.views.view import View
+from garden_app.tui.widgets.beds import Beds
+from garden_app.tui.widgets.memory_card import MemoryCard
+from garden_app.tui.widgets.panel import Panel
+from garden_core.curation.handover import handover
+from garden_core.curation.repairs import all_at_once, repairs
+from garden_core.prose import counted, gist
+from garden_core.significance.decay import STATES
+from garden_core.significance.resonance import CLASSES
+from garden_core.snapshot import Snapshot
+
+_FEED = 30
+
+
+class GardenView(View):
+    TITLE = "Garden"
+    ABOUT = (
+        "Each plant is a memory, and each bed a theme, oldest on the left. Its flower shows its resonance, "
+        "its colour how far it has faded, and its height its weight. Walk with the arrows."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "app.show_tab('memories')", "Read", tooltip="Read the memory in full"),
+        Binding("left_square_bracket", "app.travel(-1)", "Earlier", tooltip="Move the clock back a week"),
+        Binding("right_square_bracket", "app.travel(1)", "Later", tooltip="Move the clock on a week"),
+        Binding("a", "attend", "Attend", tooltip="Read what needs attention, and repair it"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="ground"):
+            yield Beds().add_class("first")
+            yield MemoryCard(id="plant")
+        with Vertical(id="shed"):
+            yield Panel(id="census", title="Resonance and fading")
+            yield Panel(id="health", title="Health")
+            yield Panel(id="attention", title="Needs attention")
+            yield Panel(id="feed", title="Just written")
+
+    def redraw(self) -> None:
+        garden = self.garden
+        self.query_one(Beds).empty = self.waiting("")
+        self.follow_selection()
+        self.query_one("#census", Panel).show(partial(_census, garden))
+        self.query_one("#health", Panel).show(partial(_health, garden))
+        self.query_one("#attention", Panel).show(self._attention())
+        self.query_one("#feed", Panel).show(partial(_feed, garden, self._latest(), set(self.app.arrived)))
+
+    def follow_selection(self) -> None:
+        self.query_one(Beds).show(self.garden, self.app.row)
+        self.query_one(MemoryCard).show_memory(self.garden, self.app.row)
+
+    @on(Beds.Visited)
+    def visit(self, visit: Beds.Visited) -> None:
+        self.app.select(visit.row)
+
+    def action_attend(self) -> None:
+        """The next thing that needs a person and has no tab of its own."""
+        garden = self.app.present
+        corpus, found = garden.corpus, repairs(garden)
+        reports = [f"Skipped {problem.file}: {problem.reason}" for problem in corpus.problems]
+        reports += filter(None, [self.app.activity.failure])
+        if corpus.pending:
+            self.app.push_screen(
+                Copyable("Give this to the agent", words("\n\n".join(handover(p) for _, p in corpus.pending)))
+            )
+        elif found:
+            reasons = "\n".join(each.reason for each in found)
+            self.app.propose(all_at_once(found), "Repair what the agent never sees", reasons)
+        elif not reports:
+            self.app.action_show_tab("review")
+        if reports:
+            self.app.push_screen(Notice("Problems", words("\n\n".join(reports))))
+
+    def _attention(self) -> Content:
+        garden, activity = self.app.present, self.app.activity
+        corpus, kinds = garden.corpus, [item.kind for item in garden.queue]
+        unloaded = sum(gap.last_line - gap.first_line + 1 for gap in corpus.unloaded)
+        needs = [
+            (len(corpus.problems), "file", " skipped", BAD),
+            (kinds.count("contradiction"), "contradiction", "", BAD),
+            (len(corpus.pending), "edit", " for the agent", WARN),
+            (unloaded, "line", " never loaded", WARN),
+            (len(corpus.index_faults), "index fault", "", WARN),
+            (kinds.count("duplicate"), "duplicate", "", WARN),
+            (kinds.count("stale"), "core memory", " stale", MUTED),
+        ]
+        found = [
+            words("● ", style) + words(counted(count, noun) + rest)
+            for count, noun, rest, style in needs
+            if count
+        ]
+        if activity.failure:
+            found.insert(0, words("● No models: press a", BAD))
+        elif not garden.reviewed:
+            found.append(words("◐ Still looking…", MUTED))
+        return lines(found) if found else words("Nothing. All is well.", GOOD)
+
+    def _latest(self) -> list[int]:
+        """What arrived while the app was open, then the newest with a date."""
+        garden, timeline = self.garden, self.garden.planting.timeline
+        arrived = [garden.corpus.rows[id] for id in reversed(self.app.arrived) if id in garden.corpus.rows]
+        newest = np.lexsort((timeline.created, ~timeline.undated, garden.born))[::-1][:_FEED].tolist()
+        return [row for row in dict.fromkeys([*arrived, *newest]) if garden.born[row]][:_FEED]
+
+
+def _census(garden: Snapshot, width: int) -> Content:
+    classes = np.bincount(garden.classes[garden.born & garden.scored], minlength=len(CLASSES))
+    states = np.bincount(garden.decay.state[garden.born], minlength=len(STATES))
+    total = max(int(states.sum()), 1)
+    digits = len(f"{total:,}")
+
+    def line(sign: str, name: str, count: int, style: str, known: bool = True) -> Content:
+        number = f"{count:,}" if known else "…"
+        label = Content.assemble((f"{sign} ", f"bold {style}"), f"{name:9}{number:>{digits}} ")
+        return label + look.gauge(count / total, width - label.cell_length, style)
+
+    by_class = [
+        line(*each, ACCENT, garden.web is not None) for each in zip(GLYPHS, CLASSES, classes, strict=True)
+    ]
+    return lines([*reversed(by_class), *map(partial(line, "■"), STATES, states, STATE_STYLES)])
+
+
+def _health(garden: Snapshot, width: int) -> Content:
+    health = garden.health
+    shares = {"fresh": health.freshness, "coherent": health.coherence, "reachable": health.reachability}
+    return lines(
+        Content(f"{name:10}{percent(share):>4} ") + look.gauge(share or 0, width - 15, COOL)
+        for name, share in shares.items()
+    )
+
+
+def _feed(garden: Snapshot, rows: list[int], arrived: set[str], width: int) -> Content:
+    def line(row: int) -> Content:
+        memory = garden.memories[row]
+        text = words(one_line(gist(memory)), ACCENT if memory.id in arrived else MUTED)
+        return look.fitted(look.flower(garden, row) + Content(" ") + text, width)
+
+    return lines(map(line, rows))

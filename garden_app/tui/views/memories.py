@@ -1,0 +1,246 @@
+"""The Memories tab: find any memory, read it, and curate it."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import ClassVar
+
+import numpy as np
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Input
+
+from garden_app.text import date, one_line
+from garden_app.tui import look
+from garden_app.tui.dialogs import Choose
+from garden_app.tui.look import ACCENT, COOL, MUTED, words
+from garden_app.tui.views.curating import Curating
+from garden_app.tui.widgets.memory_card import MemoryCard, WhyPanel
+from garden_app.tui.widgets.row_list import RowList
+from garden_core.arrays import Floats
+from garden_core.errors import GardenError, ModelsUnavailable
+from garden_core.memory import Memory
+from garden_core.prose import gist, is_superseded
+from garden_core.recall.filters import FACETS, matching, parse_query, write_filter
+from garden_core.snapshot import Snapshot
+
+RETIRED = "state:retired"
+_ORDERS: dict[str, Callable[[Snapshot], Floats]] = {
+    "newest": lambda garden: np.where(
+        garden.planting.timeline.undated, np.inf, -garden.planting.timeline.created
+    ),
+    "resonance": lambda garden: -garden.resonance,
+    "weight": lambda garden: -garden.weight,
+    "faintest": lambda garden: garden.decay.salience,
+    "file": lambda garden: np.zeros(len(garden.memories)),
+}
+
+
+class MemoriesView(Curating):
+    TITLE = "Memories"
+    ABOUT = (
+        "Search by keyword and meaning. Narrow with filters such as class:resonant, person:Ines, motif:pump, "
+        "since:2026-03-01 or state:retired."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "Search", tooltip="Search as you type"),
+        Binding("f", "filter", "Filter", tooltip="Add a filter"),
+        Binding("s", "sort", "Sort", tooltip="Sort by date, resonance, weight, salience or file"),
+        Binding("space", "tick", "Select", show=False, tooltip="Select this memory, to act on several"),
+        Binding("ctrl+a", "tick_all", "Select all", show=False, tooltip="Select all that are listed"),
+        Binding("escape", "clear", "Clear", show=False, tooltip="Clear the selection, then the search"),
+        Binding("down", "leave_search", show=False),
+    ]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._query = Input(placeholder="/ to search, f to filter", compact=True, select_on_focus=False)
+        self._list: RowList[int] = RowList(self._draw, id="memory-list").add_class("first")
+        self._order = "newest"
+        self._ticked: set[str] = set()
+        self._shown: Snapshot | None = None
+        self._listing_retired = False
+
+    def compose(self) -> ComposeResult:
+        yield self._query
+        with Horizontal(classes="split"):
+            yield self._list
+            with Vertical(id="reading"):
+                yield MemoryCard(id="memory", can_focus=True)
+                yield WhyPanel(id="why", title="Why it scores so")
+
+    @property
+    def chosen(self) -> list[Memory]:
+        pool = self._pool()
+        if ticked := [memory for memory in pool if memory.id in self._ticked] if self._ticked else []:
+            return ticked
+        return [] if self._list.current is None else [pool[self._list.current]]
+
+    def done_with_chosen(self) -> None:
+        self._ticked.clear()
+        self._list.refresh()
+
+    def search_for(self, query: str) -> None:
+        self._query.value = query
+
+    def enter(self) -> None:
+        super().enter()
+        if self._query.value and not self._listing_retired and self.app.row not in self._list.items:
+            with self.prevent(Input.Changed):
+                self._query.value = ""
+            self.redraw()
+
+    def redraw(self) -> None:
+        self._find(keep_cursor=True)
+
+    def follow_selection(self) -> None:
+        card, row = self.query_one(MemoryCard), self._list.current
+        if self._listing_retired and row is not None:
+            memory = self._pool()[row]
+            card.label("retired · r restores it", look.whereabouts(memory))
+            card.show(look.memory_text(memory), memory.id)
+            row = None
+        else:
+            card.show_memory(self._shown or self.garden, row, explained=not self.app.spacious)
+        self.query_one(WhyPanel).show_memory(self._shown or self.garden, row)
+        self.refresh_bindings()
+
+    def on_resize(self) -> None:
+        self.follow_selection()
+
+    def on_input_changed(self) -> None:
+        self._find(keep_cursor=False)
+
+    @on(Input.Submitted)
+    def action_leave_search(self) -> None:
+        self._list.focus()
+
+    @on(RowList.Moved)
+    def choose(self) -> None:
+        if self._listing_retired or self._list.current is None or self._shown is not self.garden:
+            self.follow_selection()
+        else:
+            self.app.select(self._list.current)
+
+    def action_search(self) -> None:
+        self._query.focus()
+
+    def action_sort(self) -> None:
+        orders = list(_ORDERS)
+        self._order = orders[(orders.index(self._order) + 1) % len(orders)]
+        self._find(keep_cursor=False)
+
+    def action_filter(self) -> None:
+        garden, rows = self.garden, range(len(self.garden.memories))
+        options = [(RETIRED, len(garden.corpus.retired))]
+        for facet, values in FACETS.items():
+            counts = Counter(value for row in rows for value in values(garden, row) if value)
+            options += [(write_filter(facet, value), count) for value, count in counts.most_common()]
+
+        def add(option: tuple[str, int] | None) -> None:
+            if option:
+                self.search_for(f"{self._query.value} {one_line(option[0])} ".lstrip())
+
+        def draw(option: tuple[str, int], width: int) -> Content:
+            return look.ends(words(one_line(option[0])), words(f"{option[1]:,}", MUTED), width)
+
+        chooser = Choose(
+            "Filter", lambda typed: [o for o in options if typed.casefold() in o[0].casefold()], draw
+        )
+        self.app.push_screen(chooser, add)
+
+    def action_tick(self) -> None:
+        if self._list.current is not None:
+            self._ticked ^= {self._pool()[self._list.current].id}
+            self._list.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self._ticked = {self._pool()[row].id for row in self._list.items}
+        self._list.refresh()
+
+    def action_clear(self) -> None:
+        if self._ticked:
+            self.done_with_chosen()
+        else:
+            self._query.value = ""
+        self._list.focus()
+
+    def _pool(self) -> tuple[Memory, ...]:
+        garden = self._shown or self.garden
+        return garden.corpus.retired if self._listing_retired else garden.memories
+
+    def _find(self, *, keep_cursor: bool) -> None:
+        garden, typed = self.garden, self._query.value
+        self._listing_retired = RETIRED in typed
+        query, filters = parse_query(typed.replace(RETIRED, ""))
+        self._list.empty = "Nothing matches. Esc clears the search." if typed else self.waiting("")
+        if self._listing_retired:
+            rows = [
+                row for row, m in enumerate(garden.corpus.retired) if query.casefold() in m.text.casefold()
+            ]
+            self._show(garden, rows, "retired", keep_cursor)
+            return
+        try:
+            allowed = matching(garden, filters) & (garden.born | (not self.app.days_ahead))
+        except GardenError as error:
+            self._list.empty = str(error)
+            self._show(garden, [], "", keep_cursor)
+            return
+        if not query:
+            order = np.argsort(_ORDERS[self._order](garden), kind="stable")
+            self._show(garden, order[allowed[order]].tolist(), f"by {self._order}", keep_cursor)
+            return
+        rows = [
+            hit.row
+            for hit in self.app.engine.search(query, by_meaning=False, within=garden)
+            if allowed[hit.row]
+        ]
+        # A search that is only being refreshed keeps what meaning found until it has been asked again.
+        if keep_cursor and self._shown and garden.web:
+            earlier = (garden.corpus.rows.get(self._shown.memories[row].id) for row in self._list.items)
+            rows = [row for row in dict.fromkeys([*earlier, *rows]) if row is not None]
+        self._show(garden, rows, "by keyword", keep_cursor)
+        if garden.web:
+            self._find_by_meaning(garden, typed, query, allowed.tolist(), keep_cursor)
+
+    @work(thread=True, exclusive=True)
+    def _find_by_meaning(
+        self, garden: Snapshot, typed: str, query: str, allowed: list[bool], keep: bool
+    ) -> None:
+        def show(rows: list[int]) -> None:
+            if self._query.value == typed and garden is self._shown:
+                self._show(garden, rows, "by keyword and meaning", keep or self._list.cursor > 0)
+
+        with suppress(ModelsUnavailable):  # the list then goes on saying "by keyword"
+            hits = self.app.engine.search(query, within=garden)
+            self.call_later(show, [hit.row for hit in hits if allowed[hit.row]])
+
+    def _show(self, garden: Snapshot, rows: list[int], how: str, keep_cursor: bool) -> None:
+        self._shown = garden
+        found = (
+            keep_cursor and not (self._listing_retired or self.app.selection_lost) and self.app.row in rows
+        )
+        self._list.show(rows, rows.index(self.app.row or 0) if found else None if keep_cursor else 0)
+        self._list.border_title = f"{len(rows):,} {how}"
+        if found or not self.display:
+            self.follow_selection()
+        else:
+            self.choose()
+
+    def _draw(self, row: int, width: int) -> Content:
+        garden, memory = self._shown or self.garden, self._pool()[row]
+        if self._listing_retired:
+            text = words(one_line(gist(memory)), MUTED)
+        else:
+            text = look.headline(garden, row)
+            text = text.stylize(f"strike {MUTED}", 2) if is_superseded(memory) else text
+        badge = (
+            "new " if memory.id in self.app.arrived else "pinned " if memory.pinned else "core " * memory.core
+        )
+        tick = words("✓ " if memory.id in self._ticked else "", f"bold {ACCENT}")
+        return look.ends(
+            tick + text, words(badge, ACCENT if badge == "new " else COOL) + words(date(memory), MUTED), width
+        )

@@ -1,0 +1,298 @@
+"""The Reflect tab: run a cycle, choose among its proposals, and look back over what was done."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.worker import get_current_worker
+
+from garden_app.text import one_line, percent
+from garden_app.tui import look
+from garden_app.tui.dialogs import Write
+from garden_app.tui.look import ACCENT, BAD, COOL, FAINT, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.views.view import View
+from garden_app.tui.widgets.journal import Journal
+from garden_app.tui.widgets.panel import Panel
+from garden_app.tui.widgets.row_list import RowList
+from garden_app.tui.widgets.trends import Trends
+from garden_core.errors import GardenError
+from garden_core.progress import Cancelled
+from garden_core.prose import unmask
+from garden_core.reflection.cycle import PHASES, Cycle, Phase
+from garden_core.reflection.history import Vitals, past_cycles
+from garden_core.reflection.proposal import Proposal
+
+_SOURCES_SHOWN = 8
+_SIGNS = {True: ("✓", GOOD), False: ("✕", BAD), None: ("○", FAINT)}
+_INVITATION = "Press r to reflect.\n\nThe garden proposes merges, insights and lasting facts. Nothing changes until you apply them."
+
+
+class ReflectView(View):
+    TITLE = "Reflect"
+    ABOUT = (
+        "A cycle proposes changes, each with its reason and exact diff. Those that lose nothing start out "
+        "accepted (✓). What is left open (○) comes back next time; what is rejected (✕) never does."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "run", "Run", tooltip="Run a cycle of reflection"),
+        Binding("escape", "cancel", "Cancel", tooltip="Cancel the cycle"),
+        Binding("space", "decide(True)", "Accept", tooltip="Accept this proposal, or leave it open"),
+        Binding("x", "decide(False)", "Reject", tooltip="Reject this proposal for good"),
+        Binding("e", "reword", "Reword", show=False, tooltip="Change its wording"),
+        Binding("a", "accept_all", "All", show=False, tooltip="Accept all, or leave all open"),
+        Binding("enter", "apply", "Apply", tooltip="Apply what is accepted, as one undoable step"),
+        Binding(
+            "h", "history", "History", tooltip="Go between the proposals and the journal with its reports"
+        ),
+        Binding("U", "undo_entry", "Undo this", tooltip="Undo the highlighted entry of the journal"),
+    ]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._list = RowList(self._draw, id="proposals").add_class("first")
+        self._journal = Journal()
+        self._detail = Panel(id="detail", can_focus=True)
+        self._cycle: Cycle | None = None
+        self._phases: list[Phase] = []
+        self._doing = ""
+        """Empty unless a cycle is running."""
+        self._verdicts: dict[str, bool | None] = {}
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="overview"):
+            yield Panel(id="phases", title="Phases")
+            yield Panel(id="vitals")
+        with Horizontal(classes="split"):
+            with Vertical(id="lists"):
+                yield self._list
+                yield self._journal
+            with Vertical(id="details"):
+                yield self._detail
+                yield Trends()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        browsing = self.has_class("history")
+        if action in ("decide", "reword", "accept_all"):
+            return bool(self._list.items) and not browsing
+        return {
+            "run": not self._doing,
+            "cancel": bool(self._doing or self._cycle),
+            "apply": self._cycle is not None and not browsing,
+            "undo_entry": browsing and self._journal.current is not None,
+        }.get(action, True)
+
+    def enter(self) -> None:
+        self.remove_class("history")
+        super().enter()
+
+    def follow_selection(self) -> None:
+        """Proposals are about several memories, so the selection stays as it is."""
+
+    def redraw(self) -> None:
+        with self.app.complaining():
+            self._journal.show(self.app.engine.history())
+        self.query_one(Trends).show(past_cycles(self.app.present.corpus))
+        self._show_progress()
+        self._show_cycle()
+
+    def on_descendant_focus(self) -> None:
+        if not self._detail.has_focus:
+            self.set_class(self._journal.has_focus, "history")
+            self._show_cycle()
+
+    def action_history(self) -> None:
+        self.toggle_class("history")
+        (self._journal if self.has_class("history") else self._list).focus()
+
+    def action_run(self) -> None:
+        self._reset("Starting")
+        self.remove_class("history")
+        self._list.focus()
+        self._run()
+
+    def action_cancel(self) -> None:
+        self.workers.cancel_node(self)
+        self._reset()
+
+    def action_decide(self, accept: bool) -> None:
+        if proposal := self._list.current:
+            self._verdicts[proposal.id] = None if self._verdicts.get(proposal.id) is accept else accept
+            self._list.action_move(1)
+
+    def action_accept_all(self) -> None:
+        undecided = [proposal.id for proposal in self._list.items if self._verdicts.get(proposal.id) is None]
+        self._verdicts = self._verdicts | dict.fromkeys(undecided, True) if undecided else {}
+        self._show_cycle()
+
+    def action_reword(self) -> None:
+        proposal = self._list.items[self._list.cursor]
+
+        def save(text: str) -> None:
+            reworded = proposal.reworded(unmask(text, proposal.text))
+            self._list.show([reworded if each is proposal else each for each in self._list.items])
+            self._verdicts[proposal.id] = True
+            self._show_cycle()
+
+        if proposal.text:
+            self.app.push_screen(Write("Reword it", proposal.text, save))
+        else:
+            self.app.tell("This proposal has no wording to change.")
+
+    def action_apply(self) -> None:
+        if cycle := self._cycle:
+            with self.app.complaining():
+                self.app.commit(cycle.plan(self._decided(True), self._decided(False)))
+                self._cycle = None
+                self._list.show([])
+                self._journal.action_move(-self._journal.cursor)
+                self.action_history()
+
+    def action_undo_entry(self) -> None:
+        if entry := self._journal.current:
+            self.app.action_undo(entry.id)
+
+    @work(thread=True, exclusive=True)
+    def _run(self) -> None:
+        worker = get_current_worker()
+
+        def post(**news: object) -> None:
+            if worker.is_cancelled:
+                raise Cancelled
+            self.call_later(lambda: None if worker.is_cancelled else self._hear(**news))  # type: ignore[arg-type]
+
+        def progress(doing: str, done: int, total: int) -> None:
+            post(doing=f"{doing} {done:,}/{total:,}" if total else doing)
+
+        try:
+            try:
+                post(cycle=self.app.engine.reflect(progress, lambda phase: post(phase=phase)))
+            except GardenError as error:
+                post(error=error)
+        except Cancelled:
+            pass
+
+    def _hear(
+        self,
+        doing: str = "",
+        phase: Phase | None = None,
+        cycle: Cycle | None = None,
+        error: GardenError | None = None,
+    ) -> None:
+        if error:
+            self._reset()
+            self.app.complain(error)
+        elif cycle:
+            self._cycle, self._doing = cycle, ""
+            self._verdicts = {proposal.id: True for proposal in cycle.unattended}
+            self._list.show(cycle.proposals, 0)
+            self._show_cycle()
+        self._doing = doing or self._doing
+        self._phases += filter(None, [phase])
+        self._show_progress()
+
+    def _reset(self, doing: str = "") -> None:
+        self._cycle, self._phases, self._doing, self._verdicts = None, [], doing, {}
+        self._list.show([])
+        self._show_progress()
+        self._show_cycle()
+
+    def _decided(self, accept: bool) -> list[Proposal]:
+        return [proposal for proposal in self._list.items if self._verdicts.get(proposal.id) is accept]
+
+    def _show_progress(self) -> None:
+        self.query_one("#phases", Panel).show(partial(_phase_lines, list(self._phases), self._doing))
+
+    @on(RowList.Moved)
+    def _show_cycle(self) -> None:
+        cycle, past, vitals = (
+            self._cycle,
+            past_cycles(self.app.present.corpus),
+            self.query_one("#vitals", Panel),
+        )
+        self.refresh_bindings()
+        self._list.refresh()
+        self._list.empty = (
+            "Reflecting…"
+            if self._doing
+            else "Nothing to propose. Enter records the cycle."
+            if cycle
+            else _INVITATION
+        )
+        self._list.border_title = (
+            f"Proposals: {len(self._decided(True))} of {len(self._list.items)} accepted"
+            if cycle
+            else "Proposals"
+        )
+        if cycle:
+            vitals.label("Before → after")
+            vitals.show(_vitals(cycle.before, cycle.after(self._decided(True))))
+        else:
+            garden = self.app.present
+            vitals.label("Last cycle" if past else "Now")
+            vitals.show(
+                _vitals(past[-1].before, past[-1].after)
+                if past
+                else _vitals(Cycle(garden, (), (), ()).before)
+            )
+        if self.has_class("history"):
+            self._journal.describe(self.app.engine, self._detail)
+        elif proposal := self._list.current:
+            self._detail.label(words(proposal.kind))
+            self._detail.show(self._describe(proposal), proposal.id)
+        else:
+            self._detail.label("")
+            self._detail.show(words("\n\n".join(cycle.notes if cycle else [self.ABOUT]), MUTED))
+
+    def _describe(self, proposal: Proposal) -> Content:
+        garden = self.app.present
+        try:
+            change = look.diff(self.app.engine.preview(proposal.plan))
+        except GardenError as error:
+            change = words(str(error), BAD)
+        rows = (garden.corpus.rows.get(memory.id) for memory in proposal.memories[:_SOURCES_SHOWN])
+        sources = [look.headline(garden, row, dated=True) for row in rows if row is not None]
+        if (more := len(proposal.memories) - _SOURCES_SHOWN) > 0:
+            sources.append(words(f"and {more:,} more", MUTED))
+        notes = [words(f"\n{note}", WARN) for note in self._cycle.notes] if self._cycle else []
+        return lines([words(proposal.reason), Content(), change, words("\nFrom", "bold"), *sources, *notes])
+
+    def _draw(self, proposal: Proposal, width: int) -> Content:
+        verdict = self._verdicts.get(proposal.id)
+        sign, style = _SIGNS[verdict]
+        title = words(one_line(proposal.title), f"strike {MUTED}" if verdict is False else "")
+        return Content.assemble((f"{sign} ", f"bold {style}"), (f"{proposal.kind:10}", COOL), title)
+
+
+def _phase_lines(done: list[Phase], doing: str, width: int) -> Content:
+    def line(index: int, name: str) -> Content:
+        if index < len(done):
+            return words("✓ ", GOOD) + words(f"{name:12}") + words(one_line(done[index].summary), MUTED)
+        if doing and index == len(done):
+            return words(f"◐ {name:12}", ACCENT) + words(doing, MUTED)
+        return words(f"○ {name}", FAINT)
+
+    return lines(look.fitted(line(index, name), width) for index, name in enumerate(PHASES))
+
+
+def _vitals(*stages: Vitals) -> Content:
+    columns = [
+        {
+            "memories": f"{vitals.memories:,}",
+            "core size": f"{vitals.core_size:,}",
+            "fresh": percent(vitals.health.freshness),
+            "coherent": percent(vitals.health.coherence),
+            "reachable": percent(vitals.health.reachability),
+        }
+        for vitals in stages
+    ]
+    before, after = columns[0], columns[-1]
+    return lines(
+        words(f"{name:10}", MUTED)
+        + words(f"{value:>6}")
+        + words(f" → {after[name]}" * (len(stages) > 1), FAINT if after[name] == value else f"bold {ACCENT}")
+        for name, value in before.items()
+    )

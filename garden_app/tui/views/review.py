@@ -1,0 +1,248 @@
+"""The Review tab: the garden finds, and a person decides with one key."""
+
+import re
+from collections.abc import Callable
+from typing import ClassVar
+
+from rapidfuzz.distance import Indel
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+
+from garden_app.text import date, one_line, shown
+from garden_app.tui import look
+from garden_app.tui.dialogs import Write
+from garden_app.tui.look import BAD, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.views.view import View
+from garden_app.tui.widgets.panel import Drawn, Panel
+from garden_app.tui.widgets.row_list import RowList
+from garden_core.errors import GardenError
+from garden_core.plan import Plan
+from garden_core.prose import UNSPACED, counted, plain, undated
+from garden_core.review import resolve
+from garden_core.review.queue import Item
+
+_KINDS = {"contradiction": ("≠", BAD), "duplicate": ("=", WARN), "stale": ("?", MUTED)}
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_LETTERS = "ABC"
+_LONGEST_CLAIM = 3_000
+
+
+class ReviewView(View):
+    TITLE = "Review"
+    ABOUT = (
+        "Contradictions (≠) come first, then duplicates (=), then stale core memories (?). The change that "
+        "Enter would make is always shown first. A log keeps its text and gains a note. u undoes any answer."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "keep", "Accept", tooltip="Make the change that is shown"),
+        Binding("a", "keep(0)", "Keep A", tooltip="Keep A and retire the rest"),
+        Binding("b", "keep(1)", "B", tooltip="Keep B and retire the rest"),
+        Binding("c", "keep(2)", "C", tooltip="Keep C and retire the rest"),
+        Binding("k", "keep_all", "Both", tooltip="Keep both, and never ask again"),
+        Binding("e", "rewrite", "Rewrite", tooltip="Rewrite as one statement"),
+        Binding("x", "retire", "Retire", tooltip="Retire this stale memory"),
+        Binding("l", "later", "Later", tooltip="Decide later"),
+        Binding("m", "merge_exact", "Merge copies", show=False, tooltip="Merge all exact copies in one step"),
+        Binding(
+            "left",
+            "lean(-1)",
+            "Other side",
+            show=False,
+            priority=True,
+            tooltip="Preview keeping the other side",
+        ),
+        Binding("right", "lean(1)", show=False, priority=True),
+    ]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._queue = RowList(_draw_item, id="queue").add_class("first")
+        self._cards = [Panel(id=f"side-{letter}") for letter in _LETTERS]
+        self._leaning: dict[str, int] = {}
+        self._just_answered: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        yield self._queue
+        with Vertical(id="question"):
+            yield Horizontal(*self._cards, id="sides")
+            yield Drawn(id="suggestion")
+            yield Panel(id="change", can_focus=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        item = self._queue.current
+        if item is None:
+            return False
+        if action == "keep" and parameters:
+            return item.kind != "stale" and parameters[0] in range(len(item.sides))
+        return {"keep_all": item.kind != "stale", "retire": item.kind == "stale"}.get(action, True)
+
+    def enter(self) -> None:
+        """Start at the most urgent, unless the selected memory has a question of its own."""
+        garden, row = self.app.present, self.app.row
+        own = (
+            n
+            for n, item in enumerate(garden.queue)
+            if item.kind != "stale" and row is not None and garden.memories[row] in item.memories
+        )
+        self._queue.show(garden.queue, next(own, 0))
+        super().enter()
+
+    def redraw(self) -> None:
+        garden, was = self.app.present, self._queue.current
+        ids = [item.id for item in garden.queue]
+        # An answer that was undone comes back under the cursor.
+        undone = [id for id in self._just_answered if id in ids]
+        self._just_answered = [id for id in self._just_answered if id not in undone]
+        # A stale item that is merely on top gives way to a conflict that has just been found.
+        staying = [was.id] if was and was.id in ids and (self._queue.cursor or was.kind != "stale") else []
+        wanted = undone or staying
+        self._queue.show(garden.queue, ids.index(wanted[0]) if wanted else None)
+        looking = (
+            ""
+            if garden.reviewed
+            else "incomplete: no models"
+            if self.app.activity.failure
+            else "still looking…"
+        )
+        self._queue.border_subtitle = words(looking, WARN)
+        self._queue.empty = self.waiting(
+            "Nothing to review. The garden agrees with itself." if garden.reviewed else "Still looking…"
+        )
+        self.set_class(not ids, "nothing")
+        self.show_item()
+
+    def follow_selection(self) -> None:
+        """The queue leads the selection here."""
+
+    @on(RowList.Moved)
+    def pick(self) -> None:
+        self.show_item()
+        if item := self._queue.current:
+            self.app.select(self.garden.corpus.rows[item.keeper.id])
+
+    def show_item(self) -> None:
+        self.refresh_bindings()
+        item, items = self._queue.current, self._queue.items
+        if item is None:
+            self._queue.border_title = "Review"
+            return
+        same = [other for other in items if other.kind == item.kind]
+        self._queue.border_title = f"{item.kind.capitalize()} {same.index(item) + 1:,} of {len(same):,}"
+        side = self._side(item)
+        first = max(0, side - len(self._cards) + 1)
+        for index, card in enumerate(self._cards, first):
+            card.display = index < len(item.sides)
+            if card.display:
+                self._show_side(card, item, index, kept=index == side)
+        verb = "Verify it" if item.kind == "stale" else f"Keep {_name(item.suggested)}"
+        sure = (
+            f"  {item.confidence:.0%} sure of the {item.kind}."
+            if item.kind != "stale" and not item.exact
+            else ""
+        )
+        self.query_one("#suggestion", Drawn).show(
+            words(f"{verb}. ", f"bold {GOOD}") + words(item.reason) + words(sure, MUTED)
+        )
+        change = self.query_one("#change", Panel)
+        change.label("Enter verifies it" if item.kind == "stale" else f"Enter keeps {_name(side)}")
+        try:
+            patches = self.app.engine.preview(resolve.keep(item, side, self.app.engine.clock()))
+            change.show(look.diff(patches, context=2 * self.app.spacious), (item.id, side))
+        except GardenError as error:
+            change.show(words(str(error), BAD))
+
+    def action_lean(self, step: int) -> None:
+        if item := self._queue.current:
+            self._leaning[item.id] = (self._side(item) + step) % len(item.sides)
+            self.show_item()
+
+    def action_keep(self, side: int | None = None) -> None:
+        self._answer(lambda item, now: resolve.keep(item, self._side(item) if side is None else side, now))
+
+    def action_keep_all(self) -> None:
+        self._answer(lambda item, _: resolve.keep_all(item))
+
+    def action_retire(self) -> None:
+        if item := self._queue.current:
+            plan = resolve.retire(item)
+            self.app.propose(plan, plan.summary)
+
+    def action_later(self) -> None:
+        self._queue.action_move(1 if self._queue.cursor + 1 < len(self._queue.items) else -self._queue.cursor)
+
+    def action_rewrite(self) -> None:
+        if item := self._queue.current:
+            text, clock = item.sides[self._side(item)][0].text, self.app.engine.clock
+            dialog = Write(
+                "Say it once", text, lambda text: self.app.commit(resolve.rewrite(item, text, clock()))
+            )
+            self.app.push_screen(dialog)
+
+    def action_merge_exact(self) -> None:
+        with self.app.complaining():
+            plan = resolve.merge_exact(self._queue.items, self.app.engine.clock())
+            self.app.propose(plan, plan.summary)
+
+    def _answer(self, plan: Callable[[Item, float], Plan]) -> None:
+        if item := self._queue.current:
+            with self.app.complaining():
+                self.app.commit(plan(item, self.app.engine.clock()))
+                self._just_answered.append(item.id)
+
+    def _side(self, item: Item) -> int:
+        return min(self._leaning.get(item.id, item.suggested), len(item.sides) - 1)
+
+    def _show_side(self, card: Panel, item: Item, index: int, *, kept: bool) -> None:
+        garden, side = self.app.present, item.sides[index]
+        claim, other = side[0], item.sides[index - 1][0]
+        memory, row = claim.memory, garden.corpus.rows[claim.memory.id]
+        facts = [
+            garden.layer(row),
+            "pinned" * memory.pinned,
+            f"also in {counted(len(side) - 1, 'other place')}" * (len(side) > 1),
+        ]
+        if speaker := garden.speakers[row]:
+            facts.insert(0, f"{speaker}, trust {garden.decay.trust[row]:.2f}")
+        about = (
+            memory.title
+            or " › ".join(memory.context[1:])
+            or ("" if claim.whole else plain(memory.text).split("\n")[0])
+        )
+        text = look.prose(claim.text) if item.kind == "stale" else _marked(claim.text, other.text)
+        footer = [words(one_line(fact), MUTED) for fact in (" · ".join(filter(None, facts)), about) if fact]
+        card.set_class(kept, "kept")
+        name = "" if item.kind == "stale" else f"{_name(index)} · "
+        card.label(words(name + date(memory) + " ✓" * kept), words(one_line(f"{memory.file}:{claim.line}")))
+        card.show(
+            lambda width: lines([text, *(look.fitted(fact, width) for fact in footer)]), (item.id, index)
+        )
+
+
+def _name(side: int) -> str:
+    return _LETTERS[side] if side < len(_LETTERS) else f"copy {side + 1:,}"
+
+
+def _marked(text: str, other: str) -> Content:
+    """A claim, with the words that the other lacks marked."""
+    text, other = (plain(shown(undated(each)))[:_LONGEST_CLAIM] for each in (text, other))
+    own, content = list(_WORD.finditer(text)), Content(text)
+    for step in Indel.opcodes([word[0].casefold() for word in own], _WORD.findall(other.casefold())):
+        if step.tag != "equal" and step.src_end > step.src_start:
+            content = content.stylize(
+                f"bold underline {WARN}", own[step.src_start].start(), own[step.src_end - 1].end()
+            )
+    return content
+
+
+def _draw_item(item: Item, width: int) -> Content:
+    sign, style = _KINDS[item.kind]
+    text = plain(shown(undated(item.sides[item.suggested][0].text))[:400])
+    sure = words("" if item.kind == "stale" else f"{item.confidence:.0%}", MUTED)
+    return look.ends(
+        words(f"{sign} ", f"bold {style}") + words(one_line(text), MUTED * (item.kind == "stale")),
+        sure,
+        width,
+    )
