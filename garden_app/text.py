@@ -11,7 +11,7 @@ from garden_core.prose import counted, mask
 if TYPE_CHECKING:
     from garden_core.snapshot import Snapshot
 
-GLYPHS = ("·", "•", "✿", "❀")
+GLYPHS = ("•", "✣", "✿", "❀")
 """One for each resonance class."""
 UNSCORED = "◦"
 
@@ -49,8 +49,9 @@ def date(memory: Memory) -> str:
 
 
 def bar(share: float, width: int) -> str:
-    eighths = round(min(max(share, 0), 1) * width * 8) or int(share > 0)
-    return ("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()).ljust(width)
+    """Only the filled part. Anything above nothing shows."""
+    halves = round(min(max(share, 0), 1) * width * 2) or int(share > 0.0005)
+    return "━" * (halves // 2) + "╸" * (halves % 2)
 
 
 def percent(share: float | None) -> str:

@@ -76,7 +76,7 @@ def explanation(garden: Snapshot, row: int) -> None:
 def _parts(title: str, parts: list[Part]) -> None:
     say(f"\n{title}", bold=True)
     for part in parts:
-        say(f"  {part.name:12} {part.value:.2f} {bar(part.value, 10)} {part.why}")
+        say(f"  {part.name:12} {part.value:.2f} {bar(part.value, 10):10} {part.why}")
 
 
 def status(garden: Snapshot, repairs: list[Repair]) -> None:

@@ -18,7 +18,7 @@ from garden_app.text import shown
 from garden_app.tui import look
 from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
-from garden_app.tui.selection import arrivals, find_again
+from garden_app.tui.selection import arrivals, find_again, most_resonant
 from garden_app.tui.views.echoes import EchoesView
 from garden_app.tui.views.fade import FadeView
 from garden_app.tui.views.garden import GardenView
@@ -78,7 +78,7 @@ class GardenApp(App[None]):
         """The garden today, and on the day that the clock shows."""
         self.activity = Activity("Opening")
         self.days_ahead = 0
-        self.row: int | None = 0 if engine.snapshot.memories else None
+        self.row = most_resonant(engine.snapshot)
         """The selected memory, which follows the person from tab to tab."""
         self.arrived: dict[str, None] = {}
         """The ids of what was written while the app was open, in order."""
@@ -110,7 +110,7 @@ class GardenApp(App[None]):
 
     def on_mount(self) -> None:
         self.view.enter()
-        self._draw_masthead()
+        self._set_clock(0)
         self.call_after_refresh(self._live.start)
         self.set_interval(_TICK_SECONDS, self._tick)
         self.theme_changed_signal.subscribe(self, lambda _: self.view.redraw())
@@ -142,8 +142,8 @@ class GardenApp(App[None]):
             nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
             self.row = nearby if row is None else row
             self.selection_lost = row is None and self.row is not None
-        if not self._chosen_by_person and after.web and not before.web and after.memories:
-            self.row = int((after.resonance + after.weight / 100).argmax())
+        if not self._chosen_by_person and after.web and not before.web:
+            self.row = most_resonant(after)
         self.present = self._taken = after
         self._set_clock(self.days_ahead)
         return True

@@ -49,13 +49,14 @@ ACCENT, GOOD, WARN, BAD, COOL = (
     "$text-error",
     "$text-secondary",
 )
-STATE_COLOURS = (GOOD, WARN, "$foreground")
-STATE_STYLES = (GOOD, WARN, "$foreground 50%")
+STATE_STYLES = (ACCENT, WARN, "$foreground 50%")
+"""In bloom, turning, and gone to seed."""
 CURSOR = "on $primary 28%"
 NEWLINE = Content("\n")
 
 _INLINE = re.compile(r"\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`|~~(?P<struck>[^~\n]+)~~")
 _INLINE_STYLES = {"bold": "bold", "code": COOL, "struck": f"strike {MUTED}"}
+_DIFF_SIGNS = {"+": ("+", GOOD), "-": ("−", BAD), "@": ("⋮", FAINT)}
 _LONGEST_SHOWN = 30_000
 _MOST_DIFF_LINES = 600
 
@@ -82,7 +83,9 @@ def state_style(garden: Snapshot, row: int) -> str:
 
 
 def flower(garden: Snapshot, row: int) -> Content:
-    return Content.styled(glyph(garden, row), f"bold {state_style(garden, row)}")
+    return Content.styled(
+        glyph(garden, row), state_style(garden, row) + " bold" * int(garden.classes[row] > 1)
+    )
 
 
 def headline(garden: Snapshot, row: int, *, dated: bool = False) -> Content:
@@ -138,7 +141,8 @@ def memory_text(memory: Memory) -> Content:
 
 
 def gauge(share: float, width: int, style: str = GOOD) -> Content:
-    return Content.styled(bar(share, width), f"{style} on $foreground 7%")
+    filled = bar(share, width)
+    return Content.assemble((filled, style), ("━" * (width - len(filled)), "$foreground 10%"))
 
 
 def part_line(part: Part, width: int, style: str) -> Content:
@@ -156,8 +160,10 @@ def diff(patches: Iterable[Patch], context: int = 1) -> Content:
         styled.append(words(one_line(patch.file), "bold") + words(fate, WARN))
         # Masked as one text, since a key can span lines.
         for line in shown("\n".join(patch.diff(context)[1:])).split("\n"):
-            style = {"+": GOOD, "-": BAD}.get(line[:1], FAINT)
-            styled.append(Content.styled("  ⋮" if line.startswith("@@") else f"{line[:1]} {line[1:]}", style))
+            sign, style = _DIFF_SIGNS.get(line[:1], (" ", FAINT))
+            styled.append(
+                Content.assemble((sign, f"bold {style}"), ("▏", FAINT), (line[1:] * (line[:1] != "@"), style))
+            )
     if len(styled) > _MOST_DIFF_LINES:
         more = len(styled) - _MOST_DIFF_LINES
         styled[_MOST_DIFF_LINES:] = [words(f"… and {more:,} more lines; the command line prints all.", WARN)]

@@ -18,3 +18,8 @@ def arrivals(before: Snapshot, after: Snapshot) -> list[str]:
     """The ids of the memories whose text is new."""
     known = {memory.text for memory in before.memories}
     return [memory.id for memory in after.memories if memory.text not in known]
+
+
+def most_resonant(garden: Snapshot) -> int | None:
+    """Where to start. Among the silent, the weightiest."""
+    return int((garden.resonance + garden.weight / 100).argmax()) if garden.memories else None

@@ -31,7 +31,7 @@ from garden_core.snapshot import Snapshot
 _STEP = 0.05
 _POINTS = 60
 _DAYS_AHEAD = 270
-_CURVES = 12
+_CURVES = 8
 _TRUST_STYLES = (f"{WARN} 45%", f"{COOL} 45%", f"{ACCENT} 45%")
 
 

@@ -13,7 +13,7 @@ from textual.content import Content
 from garden_app.text import GLYPHS, one_line, percent
 from garden_app.tui import look
 from garden_app.tui.dialogs import Copyable, Notice
-from garden_app.tui.look import ACCENT, BAD, COOL, GOOD, MUTED, STATE_STYLES, WARN, lines, words
+from garden_app.tui.look import BAD, COOL, GOOD, MUTED, STATE_STYLES, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.beds import Beds
 from garden_app.tui.widgets.memory_card import MemoryCard
@@ -97,7 +97,7 @@ class GardenView(View):
             (unloaded, "line", " never loaded", WARN),
             (len(corpus.index_faults), "index fault", "", WARN),
             (kinds.count("duplicate"), "duplicate", "", WARN),
-            (kinds.count("stale"), "core memory", " stale", MUTED),
+            (kinds.count("stale"), "stale memory", "", MUTED),
         ]
         found = [
             words("● ", style) + words(counted(count, noun) + rest)
@@ -130,7 +130,7 @@ def _census(garden: Snapshot, width: int) -> Content:
         return label + look.gauge(count / total, width - label.cell_length, style)
 
     by_class = [
-        line(*each, ACCENT, garden.web is not None) for each in zip(GLYPHS, CLASSES, classes, strict=True)
+        line(*each, GOOD, garden.web is not None) for each in zip(GLYPHS, CLASSES, classes, strict=True)
     ]
     return lines([*reversed(by_class), *map(partial(line, "■"), STATES, states, STATE_STYLES)])
 
@@ -147,7 +147,7 @@ def _health(garden: Snapshot, width: int) -> Content:
 def _feed(garden: Snapshot, rows: list[int], arrived: set[str], width: int) -> Content:
     def line(row: int) -> Content:
         memory = garden.memories[row]
-        text = words(one_line(gist(memory)), ACCENT if memory.id in arrived else MUTED)
+        text = words(one_line(gist(memory)), f"bold {GOOD}" if memory.id in arrived else MUTED)
         return look.fitted(look.flower(garden, row) + Content(" ") + text, width)
 
     return lines(map(line, rows))

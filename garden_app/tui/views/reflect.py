@@ -74,6 +74,14 @@ class ReflectView(View):
                 yield self._detail
                 yield Trends()
 
+    @property
+    def _brief(self) -> bool:
+        """A short screen gives the phases and the health a line each."""
+        return self.screen.has_class("short")
+
+    def on_resize(self) -> None:
+        self.redraw()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         browsing = self.has_class("history")
         if action in ("decide", "reword", "accept_all"):
@@ -204,7 +212,9 @@ class ReflectView(View):
         return [proposal for proposal in self._list.items if self._verdicts.get(proposal.id) is accept]
 
     def _show_progress(self) -> None:
-        self.query_one("#phases", Panel).show(partial(_phase_lines, list(self._phases), self._doing))
+        self.query_one("#phases", Panel).show(
+            partial(_phase_lines, list(self._phases), self._doing, self._brief)
+        )
 
     @on(RowList.Moved)
     def _show_cycle(self) -> None:
@@ -229,14 +239,14 @@ class ReflectView(View):
         )
         if cycle:
             vitals.label("Before → after")
-            vitals.show(_vitals(cycle.before, cycle.after(self._decided(True))))
+            vitals.show(_vitals(self._brief, cycle.before, cycle.after(self._decided(True))))
         else:
             garden = self.app.present
             vitals.label("Last cycle" if past else "Now")
             vitals.show(
-                _vitals(past[-1].before, past[-1].after)
+                _vitals(self._brief, past[-1].before, past[-1].after)
                 if past
-                else _vitals(Cycle(garden, (), (), ()).before)
+                else _vitals(self._brief, Cycle(garden, (), (), ()).before)
             )
         if self.has_class("history"):
             self._journal.describe(self.app.engine, self._detail)
@@ -264,10 +274,10 @@ class ReflectView(View):
         verdict = self._verdicts.get(proposal.id)
         sign, style = _SIGNS[verdict]
         title = words(one_line(proposal.title), f"strike {MUTED}" if verdict is False else "")
-        return Content.assemble((f"{sign} ", f"bold {style}"), (f"{proposal.kind:10}", COOL), title)
+        return words(f"{sign} ", f"bold {style}") + title.stylize(COOL, 0, len(title.plain.partition(" ")[0]))
 
 
-def _phase_lines(done: list[Phase], doing: str, width: int) -> Content:
+def _phase_lines(done: list[Phase], doing: str, brief: bool, width: int) -> Content:
     def line(index: int, name: str) -> Content:
         if index < len(done):
             return words("✓ ", GOOD) + words(f"{name:12}") + words(one_line(done[index].summary), MUTED)
@@ -275,10 +285,13 @@ def _phase_lines(done: list[Phase], doing: str, width: int) -> Content:
             return words(f"◐ {name:12}", ACCENT) + words(doing, MUTED)
         return words(f"○ {name}", FAINT)
 
+    if brief:
+        names = Content("  ").join(line(index, name)[: len(name) + 2] for index, name in enumerate(PHASES))
+        return look.fitted(names + words(f"  {doing}", MUTED), width)
     return lines(look.fitted(line(index, name), width) for index, name in enumerate(PHASES))
 
 
-def _vitals(*stages: Vitals) -> Content:
+def _vitals(brief: bool, *stages: Vitals) -> Content:
     columns = [
         {
             "memories": f"{vitals.memories:,}",
@@ -290,6 +303,13 @@ def _vitals(*stages: Vitals) -> Content:
         for vitals in stages
     ]
     before, after = columns[0], columns[-1]
+    if brief:
+        return Content("  ").join(
+            words(f"{name} ", MUTED)
+            + words(value)
+            + words(f"→{after[name]}" * (after[name] != value), ACCENT)
+            for name, value in list(before.items())[1:]
+        )
     return lines(
         words(f"{name:10}", MUTED)
         + words(f"{value:>6}")

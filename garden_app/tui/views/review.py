@@ -39,8 +39,8 @@ class ReviewView(View):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "keep", "Accept", tooltip="Make the change that is shown"),
         Binding("a", "keep(0)", "Keep A", tooltip="Keep A and retire the rest"),
-        Binding("b", "keep(1)", "B", tooltip="Keep B and retire the rest"),
-        Binding("c", "keep(2)", "C", tooltip="Keep C and retire the rest"),
+        Binding("b", "keep(1)", "Keep B", tooltip="Keep B and retire the rest"),
+        Binding("c", "keep(2)", "Keep C", tooltip="Keep C and retire the rest"),
         Binding("k", "keep_all", "Both", tooltip="Keep both, and never ask again"),
         Binding("e", "rewrite", "Rewrite", tooltip="Rewrite as one statement"),
         Binding("x", "retire", "Retire", tooltip="Retire this stale memory"),
@@ -138,14 +138,7 @@ class ReviewView(View):
             if card.display:
                 self._show_side(card, item, index, kept=index == side)
         verb = "Verify it" if item.kind == "stale" else f"Keep {_name(item.suggested)}"
-        sure = (
-            f"  {item.confidence:.0%} sure of the {item.kind}."
-            if item.kind != "stale" and not item.exact
-            else ""
-        )
-        self.query_one("#suggestion", Drawn).show(
-            words(f"{verb}. ", f"bold {GOOD}") + words(item.reason) + words(sure, MUTED)
-        )
+        self.query_one("#suggestion", Drawn).show(words(f"{verb}. ", f"bold {GOOD}") + words(item.reason))
         change = self.query_one("#change", Panel)
         change.label("Enter verifies it" if item.kind == "stale" else f"Enter keeps {_name(side)}")
         try:

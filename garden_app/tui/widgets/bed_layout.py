@@ -17,8 +17,7 @@ EDGE = 2
 class Planting:
     tallest: int
     spacing: int
-    depth: int
-    """How many furrows a bed should have, if the width allows."""
+    """The least; a bed with room to spare spreads its plants out."""
     notes: int = 0
     """Lines for the bed's most resonant memories."""
     narrowest: int = 16
@@ -26,17 +25,17 @@ class Planting:
 
 # From the roomiest to the densest.
 _PLANTINGS = (
-    Planting(5, 3, 1, notes=4, narrowest=50),
-    Planting(5, 2, 1, notes=2, narrowest=36),
-    Planting(4, 2, 1, notes=1, narrowest=30),
-    Planting(4, 2, 1),
-    Planting(3, 2, 1),
-    Planting(2, 2, 1),
-    Planting(1, 2, 2),
-    Planting(1, 2, 1),
+    Planting(5, 3, notes=4, narrowest=50),
+    Planting(5, 2, notes=2, narrowest=36),
+    Planting(4, 2, notes=1, narrowest=30),
+    Planting(4, 2),
+    Planting(3, 2),
+    Planting(3, 1),
+    Planting(2, 1),
+    Planting(1, 1),
 )
-_DENSE = Planting(1, 1, 1)
-_DENSE_FROM = 3_000
+_WIDEST_SPACING = 4
+_SCREENS_TO_SCROLL = 2.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,7 @@ class Plot:
     bed: Group
     x: int
     width: int
+    spacing: int
     per_furrow: int
 
 
@@ -60,13 +60,15 @@ class Shelf:
 class BedLayout:
     def __init__(self, beds: Sequence[Group], width: int, height: int) -> None:
         self.beds, self.width = beds, width
-        crowded = sum(len(bed.rows) for bed in beds) >= _DENSE_FROM
-        for planting in (_DENSE,) if crowded else _PLANTINGS:
+        heights = []
+        for planting in _PLANTINGS:
             self._arrange(planting)
-            if self.height <= height:
-                return
-        if not crowded and height < 25:
-            self._arrange(Planting(2, 2, 1) if self.height < 2 * height else _PLANTINGS[-1])
+            heights.append(self.height)
+        # If even the densest must scroll, a little more scrolling buys the plants their stems.
+        room = height if heights[-1] <= height else height * _SCREENS_TO_SCROLL
+        self._arrange(
+            next((p for p, needed in zip(_PLANTINGS, heights, strict=True) if needed <= room), planting)
+        )
 
     @property
     def height(self) -> int:
@@ -88,14 +90,14 @@ class BedLayout:
         """The column and the ground line of a plant."""
         shelf, plot, place = self.find(row)
         furrow, column = divmod(place, plot.per_furrow)
-        return plot.x + EDGE + column * self.planting.spacing, shelf.y + (furrow + 1) * self.planting.tallest
+        return plot.x + EDGE + column * plot.spacing, shelf.y + (furrow + 1) * self.planting.tallest
 
     def nearest(self, x: int, y: int) -> int:
         shelf = self.shelf_at(max(0, y))
         plot = next((plot for plot in shelf.plots if x < plot.x + plot.width), shelf.plots[-1])
         last = len(plot.bed.rows) - 1
         furrow = min(max(0, y - shelf.y - 1) // self.planting.tallest, last // plot.per_furrow)
-        column = min(max(0, x - plot.x - EDGE) // self.planting.spacing, plot.per_furrow - 1)
+        column = min(max(0, x - plot.x - EDGE) // plot.spacing, plot.per_furrow - 1)
         return plot.bed.rows[min(furrow * plot.per_furrow + column, last)]
 
     def beside(self, row: int, step: int) -> int:
@@ -119,8 +121,8 @@ class BedLayout:
         self.shelves: list[Shelf] = []
         waiting: list[tuple[Group, int]] = []
         for bed in self.beds:
-            plants = ceil(len(bed.rows) / planting.depth) * planting.spacing + 2 * EDGE - 1
-            title = min(cell_len(bed.name), 22) + len(str(len(bed.rows))) + 6
+            plants = len(bed.rows) * planting.spacing + 2 * EDGE
+            title = min(cell_len(bed.name) + len(str(len(bed.rows))) + 6, 30, self.width // 2)
             wanted = min(self.width, max(plants, title, planting.narrowest))
             if sum(width for _, width in waiting) + wanted > self.width:
                 self._shelve(waiting)
@@ -135,7 +137,10 @@ class BedLayout:
         spare = self.width - sum(width for _, width in beds)
         for index, (bed, wanted) in enumerate(beds):
             width = wanted + (spare + index) // len(beds)
-            plots.append(Plot(bed, x, width, max(1, (width - 2 * EDGE + 1) // planting.spacing)))
+            inner = width - 2 * EDGE
+            furrows = ceil(len(bed.rows) * planting.spacing / inner)
+            per_furrow = ceil(len(bed.rows) / furrows)
+            plots.append(Plot(bed, x, width, max(1, min(inner // per_furrow, _WIDEST_SPACING)), per_furrow))
             x += width
         furrows = max(ceil(len(plot.bed.rows) / plot.per_furrow) for plot in plots)
         self.shelves.append(

@@ -12,13 +12,14 @@ from textual.message import Message
 
 from garden_app.text import glyph, one_line
 from garden_app.tui import look
-from garden_app.tui.look import ACCENT, FAINT, MUTED, fitted, words
+from garden_app.tui.look import FAINT, MUTED, fitted, words
 from garden_app.tui.widgets.bed_layout import BedLayout, Plot, Shelf
 from garden_app.tui.widgets.canvas import Canvas
 from garden_core.snapshot import Snapshot
 
 _FENCE, _OWN_FENCE = "$primary 35%", "$primary"
-_LIGHTEST, _HEAVIEST = 0.15, 0.7
+_STEMS = ("$success 60%", "$success 35%", "$foreground 18%")
+_LIGHTEST, _HEAVIEST = 0.1, 0.75
 """The weights at which a plant is at its shortest and its tallest."""
 
 
@@ -103,7 +104,7 @@ class Beds(Canvas):
         furrow, below_top = divmod(y - 1, planting.tallest)
         if furrow < shelf.furrows:
             rows = plot.bed.rows[furrow * plot.per_furrow : (furrow + 1) * plot.per_furrow]
-            gap = Content(" " * (planting.spacing - 1))
+            gap = Content(" " * (plot.spacing - 1))
             body = gap.join(self._plant(garden, row, planting.tallest - 1 - below_top) for row in rows)
         else:
             body = self._note(garden, plot, y - 1 - shelf.furrows * planting.tallest)
@@ -121,11 +122,9 @@ class Beds(Canvas):
         if level < top:
             leafy = garden.classes[row] > 1 and level
             stem = "├┤"[(row + level) % 2] if leafy else "│"
-            return Content.styled(
-                stem, ACCENT if selected else f"{look.STATE_COLOURS[garden.decay.state[row]]} 30%"
-            )
+            return Content.styled(stem, "$foreground" if selected else _STEMS[garden.decay.state[row]])
         if selected:
-            return Content.styled(glyph(garden, row) if born else " ", f"bold reverse {ACCENT}")
+            return Content.styled(glyph(garden, row) if born else " ", "bold reverse $foreground")
         return look.flower(garden, row)
 
     def _note(self, garden: Snapshot, plot: Plot, rank: int) -> Content:

@@ -6,11 +6,13 @@ from textual.content import Content
 
 from garden_app.text import one_line, span
 from garden_app.tui import look
-from garden_app.tui.look import ACCENT, COOL, GOOD, MUTED, lines, words
+from garden_app.tui.look import COOL, GOOD, MUTED, lines, words
 from garden_app.tui.widgets.panel import Panel
 from garden_core.clock import DAY, day_of
 from garden_core.significance.explanation import reaches, resonance_parts, weight_parts
 from garden_core.snapshot import Snapshot
+
+_ECHOES_SHOWN = 3
 
 
 class MemoryCard(Panel):
@@ -61,8 +63,8 @@ def explain(garden: Snapshot, row: int, width: int) -> Content:
     parts = []
     if garden.scored[row]:
         parts += [
-            heading("Resonance", garden.resonance[row], ACCENT, "how much it moved the garden"),
-            *(look.part_line(part, width, f"{ACCENT} 55%") for part in resonance_parts(garden, row)),
+            heading("Resonance", garden.resonance[row], GOOD, "how much it moved the garden"),
+            *(look.part_line(part, width, f"{GOOD} 55%") for part in resonance_parts(garden, row)),
             heading("Weight", garden.weight[row], COOL, "how much it matters"),
             *(look.part_line(part, width, f"{COOL} 55%") for part in weight_parts(garden, row)),
         ]
@@ -82,4 +84,9 @@ def explain(garden: Snapshot, row: int, width: int) -> Content:
         for name, fact in facts.items()
         if fact
     ]
+    for name, forwards in (("Echoes", False), ("Echoed by", True)):
+        echoes = garden.patterns.echoes(row, forwards=forwards)
+        for index, echo in enumerate(echoes[:_ECHOES_SHOWN]):
+            label = "" if index else f"{name} {len(echoes)}"
+            parts.append(look.fitted(words(f"{label:13}", MUTED) + look.headline(garden, echo.row), width))
     return lines(parts)

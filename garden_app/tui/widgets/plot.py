@@ -17,6 +17,9 @@ class Line:
 
 
 class Plot(PlotextPlot):
+    def on_mount(self) -> None:
+        self.theme = "textual-clear"
+
     def show(self, lines: Sequence[Line], xticks: dict[float, str], yticks: dict[float, str]) -> None:
         """The ticks also set the ranges. Later lines are drawn over earlier ones."""
         plot = self.plt
