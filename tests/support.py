@@ -1,8 +1,10 @@
 """What several test modules share."""
 
+import shutil
 from pathlib import Path
 
 from garden_core.clock import parse_time
+from garden_core.garden import Garden
 
 FORMS = Path(__file__).parent / "forms"
 NOW = parse_time("2026-09-01T12:00:00Z")
@@ -20,3 +22,26 @@ def contents(root):
     """Every file and folder with its bytes, apart from the garden's own state."""
     paths = (path for path in root.rglob("*") if ".garden" not in path.parts)
     return {path.relative_to(root).as_posix(): path.is_file() and path.read_bytes() for path in paths}
+
+
+def copy_form(name, tmp_path):
+    return Path(shutil.copytree(FORMS / name, tmp_path / name))
+
+
+def opened(root, now=NOW, **options):
+    return Garden(root, clock=lambda: now, **options)
+
+
+def saying(garden, words, *, retired=False):
+    """The one memory that holds these words."""
+    corpus = garden.snapshot.corpus
+    [memory] = [m for m in (corpus.retired if retired else corpus.memories) if words in m.text]
+    return memory
+
+
+def texts(garden):
+    return [memory.text for memory in garden.snapshot.memories]
+
+
+def row_of(snapshot, words):
+    return next(row for row, memory in enumerate(snapshot.memories) if words in memory.text)

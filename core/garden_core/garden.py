@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from garden_core.clock import Clock
+from garden_core.curation.export import export
+from garden_core.curation.migration import migration, old_log
 from garden_core.errors import GardenError
 from garden_core.formats import format_named
 from garden_core.meaning.keywords import Keywords
 from garden_core.meaning.models import Models
+from garden_core.meaning.vectors import forget
+from garden_core.memory import Memory
 from garden_core.places import config_dir
 from garden_core.plan import Plan
 from garden_core.progress import Progress, quiet
@@ -25,6 +30,7 @@ from garden_core.store.corpus import Source, read_settings
 from garden_core.store.draft import Draft
 from garden_core.store.ledger import Entry
 from garden_core.store.patch import Patch
+from garden_core.store.purging import Purge, retired_memory
 from garden_core.store.writer import Change, Writer
 
 
@@ -36,7 +42,8 @@ class Garden:
     ) -> None:
         self.root = _existing_folder(path)
         self.clock = clock
-        self.models = Models(read_settings(UserSettings, config_dir() / "config.toml").models)
+        self._user = read_settings(UserSettings, config_dir() / "config.toml")
+        self.models = Models(self._user.models)
         self.on_change: Callable[[], None] = lambda: None
         """Called after each new snapshot, on the thread that made it."""
         self._source = Source(self.root, format_named(format) if format else None)
@@ -81,7 +88,8 @@ class Garden:
 
     def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
         """Review, then run one cycle. Nothing is written until its plan is applied."""
-        return reflect(self.review(progress).at(self.clock()), self.models, progress, on_phase)
+        snapshot = self.review(progress).at(self.clock())
+        return reflect(snapshot, self.models, progress, on_phase, self._user.language_model)
 
     def search(self, query: str, *, by_meaning: bool = True, within: Snapshot | None = None) -> list[Hit]:
         """Rows of the latest snapshot, or of the one given, best first. Meaning needs a settled garden."""
@@ -96,15 +104,40 @@ class Garden:
         self.refresh()
         return change
 
-    def undo(self) -> Change:
-        """Take back the latest change, keeping what others have written since."""
-        change = self._writer.undo()
+    def undo(self, entry: int | None = None) -> Change:
+        """Take back an entry of the journal, or the latest, keeping what others have written since."""
+        change = self._writer.undo(self.refresh().corpus.format, entry)
         self.refresh()
         return change
+
+    def purge(self, id: str) -> Memory:
+        """Erase a retired memory from the ledger, the journal and the cache. This cannot be undone."""
+        retired_memory(self.refresh().corpus, id)
+        with self._writer.turn(self.snapshot.corpus.format):
+            corpus = self.refresh().corpus
+            memory = retired_memory(corpus, id)
+            purge = Purge(self._source.ledger, corpus, memory)
+            purge.run()
+        forget(memory, purge.wordings, self.models)
+        self.refresh()
+        return memory
+
+    def migrate(self, progress: Progress = quiet) -> Change:
+        """Child1's log from version 1 to version 2."""
+        old_log(self.refresh().corpus)
+        return self.apply(migration(self.settle(progress)))
+
+    def export(self) -> dict[str, Any]:
+        """Everything, ready for JSON."""
+        return export(self.refresh(), self._source.ledger)
 
     def history(self) -> list[Entry]:
         """The journal, newest first."""
         return self._source.ledger.entries()
+
+    def patches(self, entry: int) -> list[Patch]:
+        """What an entry of the journal did to each file."""
+        return self._source.ledger.patches(entry)
 
     def _publish(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot.at(self.clock())

@@ -5,9 +5,19 @@ from pathlib import Path
 
 import platformdirs
 
+from garden_core.errors import GardenError
+
 APP = "memory-garden"
 STATE = ".garden"
 """The garden's own folder inside a memory folder."""
+
+
+def locate(root: Path, file: str) -> Path:
+    """The real path of a file in the folder. Refuses one that a symlink or `..` takes outside."""
+    path = Path(os.path.realpath(root / file))
+    if not path.is_relative_to(root):
+        raise GardenError(f"{file} leads outside {root}. Replace the link with a real file or folder.")
+    return path
 
 
 def cache_dir() -> Path:

@@ -1,6 +1,6 @@
 """A change, said as intentions. The store turns it into bytes, for the preview and again for the write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 from uuid import uuid4
@@ -101,3 +101,7 @@ class Plan:
 
     summary: str
     steps: tuple[Step, ...]
+
+    @classmethod
+    def joined(cls, summary: str, plans: Iterable["Plan"]) -> "Plan":
+        return cls(summary, tuple(step for plan in plans for step in plan.steps))

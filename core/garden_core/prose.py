@@ -22,16 +22,26 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<=[.!?])\s+(?![a-z\s])"
     r"|(?<=[。！？])\s*|\s*\n\s*(?![a-z\s])"
 )
+_NAMED_SECRET = (
+    r"(?i:pass(?:word|wd|phrase|code)|\bpwd|_pass|secret|token|(?:api|access|secret|private|auth)[ _-]?key"
+    r"|密码|密钥|口令|[Пп]ароль)|_KEY|\bPIN"
+)
+# A plain word counts as a secret only after "password:" and the like, and then only if nothing follows it.
 _SECRET = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)"
-    r"|\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|AIza|AKIA)"
-    r"(?=[\w-]*\d)[\w-]{16,}"
-    r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+"
-    r"|(?P<label>\bBearer )(?=[\w.~+/=-]*\d)[\w.~+/=-]{8,}"
-    r"|(?P<user>://[^\s:/@]+:)[^\s/@]+(?=@)"
-    r"|(?P<key>(?i:password|passwd|passphrase|secret|token|api[ _-]?key|access[ _-]?key|密码|密钥)"
-    r"[\"'*]*(?:[=：]|:[* ]*| = | is ))[\"'`]?(?=[^\s\"'`]*(?:\d|[a-z]-[a-z]+-|[!@$%]\w))[!#-&(-+\--_a-~]{5,}[\w=!]",
-    re.S | re.A,
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z)"
+    r"|\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|hf_|npm_|gsk_"
+    r"|tvly-|pplx-|xai-|pypi-AgE|AIza|AKIA|ASIA)(?=[\w-]*[\dA-Z])[\w-]{16,}"
+    r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?<!\d)\d{8,10}:AA[\w-]{30,}"
+    r"|(?P<scheme>\bBearer |Authorization: Basic |hooks\.slack\.com/services/|/api/webhooks/)"
+    r"(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{7,}[\w=]"
+    r"|(?P<user>://[^\s:/@]*:)[^\s/]{1,200}(?=@)"
+    r"|(?P<code>(?:\bPIN|(?i:passcode))(?:[:=*` ]+(?:is )?))\d{4,}\b"
+    r"|(?P<word>(?i:pass(?:word|wd|phrase))[\"'*]*(?:=|: ?| = )[* ]*[\"'`]?)"
+    r"(?!(?i:none|null|true|false|string|required|unknown|unchanged)\b)[\w-]{4,}(?=[\"'`]|\.?[ \t]*$)"
+    rf"|(?P<key>(?:{_NAMED_SECRET})[\"'*]*(?:[=：是为] ?|:[* ]*| = | is )[\"'`]?)"
+    r"(?![$<{~/]|\d{4}-\d\d-\d\d|https?:|process\.env|os\.environ)"
+    r"(?=[^\s\"'`]{0,200}?(?:\d|[a-z]-[a-z]+-|[!@$%]\w)|[A-Za-z_-]{24})[!#-&(-+\--_a-~]{5,}[\w=!]",
+    re.S | re.A | re.M,
 )
 MASK = "••••••"
 SUPERSEDED = re.compile(r"~~(?P<old>(?:(?!~~).)+)~~ \(superseded \d{4}-\d\d-\d\d: [^\n]*?\.\)", re.S)
@@ -66,7 +76,8 @@ def unmask(text: str, original: str) -> str:
 
 
 def _lead(secret: re.Match[str]) -> str:
-    return secret["label"] or secret["user"] or secret["key"] or ""
+    """The words that show it to be a secret, and stay visible."""
+    return secret[secret.lastgroup] if secret.lastgroup else ""
 
 
 def supersede(old: str, new: str, now: float) -> str:
@@ -87,6 +98,11 @@ def is_superseded(memory: Memory) -> bool:
 
 def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
+
+
+def letters(text: str) -> str:
+    """Only the letters and digits, to compare texts however they are laid out."""
+    return re.sub(r"[\W_]+", "", text)
 
 
 def undated(text: str) -> str:
@@ -126,7 +142,7 @@ def shorten(text: str, length: int) -> str:
 
 def gist(memory: Memory, length: int = 200) -> str:
     """One line that stands for a memory, with secrets masked."""
-    lines = plain(mask(memory.title or undated(memory.text))[: length * 6]).split("\n")
+    lines = plain(mask(f"{memory.title}\n{undated(memory.text)}")[: length * 6]).split("\n")
     return shorten(" · ".join(line.strip(" |") for line in lines if has_words(line)) or memory.text, length)
 
 

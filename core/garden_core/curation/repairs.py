@@ -60,3 +60,8 @@ def _index(snapshot: Snapshot, fault: IndexFault, memory: Memory | None) -> Repa
     reason = f"Nothing leads from {fault.index} to {fault.note}, so the agent never finds it."
     plan = Plan(f"List {fault.note} in {fault.index}", steps)
     return Repair(fault.kind, fault.note, reason, (memory,) if memory else (), plan)
+
+
+def all_at_once(found: list[Repair]) -> Plan:
+    summary = found[0].plan.summary if len(found) == 1 else f"Make {counted(len(found), 'repair')}"
+    return Plan.joined(summary, (repair.plan for repair in found))

@@ -28,7 +28,7 @@ _OPENERS: dict[tuple[str, int], Kind] = {
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     kind: Kind
     start: int
@@ -38,6 +38,8 @@ class Block:
     """A heading's level."""
     text: str = ""
     context: tuple[str, ...] = ()
+    above: tuple["Block", ...] = ()
+    """The headings, label and table header that give its context."""
     is_memory: bool = False
 
 
@@ -45,19 +47,29 @@ def read_blocks(lines: list[str], skip: int) -> list[Block]:
     """The blocks of these lines, which have no endings, after the first `skip` of them."""
     blocks = list(_join_code(_top_level(lines, skip)))
     headings: list[Block] = []
-    label: tuple[str, ...] = ()
+    labels: list[Block] = []
+    names: dict[int, str] = {}
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         block.text = _text(block, lines)
+        if block.kind != "row":
+            labels = [
+                above for above in labels if above.kind != "columns" and block.kind in ("item", "columns")
+            ]
         if block.kind == "heading":
             headings = [*(above for above in headings if above.depth < block.depth), block]
-        if block.kind not in ("item", "columns", "row"):
-            label = ()
-        if block.kind == "columns" or _is_label(block, following):
-            label += (plain(block.text).strip(":：| "),)
-        elif block.kind not in ("heading", "rule"):
+            names[block.start] = plain(block.text.split("\n")[0]).rstrip("# ")
+        elif block.kind == "columns" or _is_label(block, following):
+            labels.append(block)
+            names[block.start] = plain(block.text).strip(":：| ")
+        elif block.kind != "rule":
             block.is_memory = has_words(COMMENT.sub("", block.text))
-        block.context = (*(plain(heading.text.split("\n")[0]).rstrip("# ") for heading in headings), *label)
+        block.above = (*headings, *labels)
+        block.context = tuple(names[above.start] for above in block.above)
     return blocks
+
+
+def ends_like_a_label(text: str) -> bool:
+    return "\n" not in text and text.rstrip("*_").endswith((":", "："))
 
 
 def _top_level(lines: list[str], skip: int) -> Iterator[Block]:
@@ -88,8 +100,7 @@ def _join_code(blocks: Iterator[Block]) -> Iterator[Block]:
 def _is_label(block: Block, following: Block | None) -> bool:
     return (
         block.kind == "paragraph"
-        and block.end == block.start + 1
-        and block.text.rstrip("*_").endswith((":", "："))
+        and ends_like_a_label(block.text)
         and following is not None
         and following.kind in ("item", "columns")
     )

@@ -1,24 +1,26 @@
 """Claude Code's auto-memory: one note a memory, and an index that is all the agent loads."""
 
 import json
-import re
+from collections.abc import Sequence
 from itertools import accumulate
-from urllib.parse import quote
 
 from garden_core.clock import iso
 from garden_core.formats import editing
-from garden_core.formats.base import Files, Format, Listing, Unloaded
-from garden_core.formats.markdown import FILE_LINK, Page, link_target
+from garden_core.formats.base import Files, Format, IndexFault, Listing, Unloaded
+from garden_core.formats.claude_index import INDEX, add_pointer, drop_pointers, targets
+from garden_core.formats.markdown import FILE_LINK, Page
+from garden_core.formats.overflow import move_blocks, slug
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory
-from garden_core.plan import Add
-from garden_core.prose import has_words, plain, shorten, undated
+from garden_core.plan import Add, Revise
+from garden_core.prose import gist, mask, plain, shorten, undated
 
-INDEX = "MEMORY.md"
 _LOADED_LINES, _LOADED_BYTES = 200, 25_000
 _CORE_TYPES = ("user", "feedback")
-_BETWEEN_POINTERS = re.compile(r"(\s+[·|]\s+|[;,]\s+)(?=\[)")
-_LINE_START = re.compile(r"\s*(?:[-*+]|\d+[.)])?\s*")
+_SUMMARY = 120
+_MORE = "more-memories.md"
+_MORE_TITLE = "More memories, for which the index has no room"
+_POINTER_LINES, _POINTER_BYTES = 4, 100
 
 
 class ClaudeCode(Format):
@@ -42,59 +44,104 @@ class ClaudeCode(Format):
             sector=kind, tags=(kind,) if kind else (), core=core, priority=CORE_PRIORITY if core else 1
         )
 
-    def add(self, files: Files, new: Add) -> str:
-        summary = shorten(plain(undated(new.text)), 120)
-        name = "-".join([*re.findall(r"[^\W_]+", summary.lower())[:5], new.id[:6]])[-60:]
-        file = f"{name}.md"
-        header = f"name: {name}\ndescription: {json.dumps(summary, ensure_ascii=False)}\ntype: project"
-        editing.insert(
-            files.lines(file), 0, f"---\n{header}\nmodified: {iso(new.created)}\n---\n\n{new.text}"
-        )
-        pointer = f"- [{re.sub(r'[][]', '', summary)}]({quote(file)})"
-        heading = "## Insights" if new.kind == "insight" else "## Notes"
-        editing.append_under(files.lines(INDEX), heading, pointer)
-        return file
-
-    def retire(self, files: Files, memory: Memory) -> None:
-        if memory.file == INDEX:
-            return super().retire(files, memory)
-        files.delete(memory.file)
-        if files.exists(INDEX):
-            index = files.lines(INDEX)
-            index[:] = filter(None, (_without_pointer(line, memory.file) for line in index))
-        return None
-
     def unloaded(self, folder: Listing) -> list[Unloaded]:
         lines = editing.split_lines(folder.text(INDEX).rstrip())
         sizes = accumulate(len(line.encode()) for line in lines[:_LOADED_LINES])
         loaded = sum(size <= _LOADED_BYTES for size in sizes)
-        return [Unloaded(INDEX, loaded + 1, len(lines))] if loaded < len(lines) else []
+        return [Unloaded(INDEX, loaded + 1, len(lines), len(lines) - loaded)] if loaded < len(lines) else []
 
     def core_room(self, folder: Listing) -> int | None:
         index = folder.text(INDEX)
         spare_lines = _LOADED_LINES - len(editing.split_lines(index))
         return min(_LOADED_BYTES - len(index.encode()), spare_lines * _LOADED_BYTES // _LOADED_LINES)
 
+    def to_evict(self, gap: Unloaded, text: str, lightest: Sequence[Memory]) -> list[Memory]:
+        lines = editing.split_lines(text)
+        spare_lines = _LOADED_LINES - _POINTER_LINES - len(lines)
+        spare_bytes = _LOADED_BYTES - _POINTER_BYTES - len(text.encode())
+        evicted: list[int] = []
+        # A line is as weighty as the weightiest note on it.
+        for ranks, start, end in sorted(_movable(lines, lightest), key=lambda block: max(block[0])):
+            if spare_lines >= 0 and spare_bytes >= 0:
+                break
+            evicted += ranks
+            spare_lines += end - start
+            spare_bytes += len("".join(lines[start:end]).encode())
+        return [lightest[rank] for rank in dict.fromkeys(evicted)]
 
-def _without_pointer(line: str, note: str) -> str:
-    """An index line without the pointer to this note and that pointer's own remark."""
+    def index_faults(self, folder: Listing, memories: Sequence[Memory]) -> list[IndexFault]:
+        pointed = dict.fromkeys(targets(folder.text(INDEX)))
+        # What is hidden or outside the folder is not looked at, so it is not judged.
+        dead = [note for note in pointed if note not in folder.files and "/." not in f"/{note}"]
+        unseen = {memory.file: memory for memory in memories if memory.file != INDEX}
+        reached = list(pointed)
+        while reached:
+            if note := unseen.pop(reached.pop(), None):
+                reached += note.links
+        return [
+            *(IndexFault("dead_pointer", INDEX, note) for note in dead),
+            *(IndexFault("unlisted", INDEX, note) for note in unseen),
+        ]
 
-    def targets(text: str) -> list[str]:
-        return [link_target(INDEX, link) for link in FILE_LINK.findall(text)]
+    def mend(self, fault: IndexFault, note: Memory | None) -> Revise:
+        def revise(text: str) -> str:
+            lines = editing.split_lines(text)
+            if note:
+                add_pointer(lines, note.file, gist(note, _SUMMARY))
+            else:
+                drop_pointers(lines, fault.note)
+            return "".join(lines)
 
-    def unlink(link: re.Match[str]) -> str:
-        return "" if link_target(INDEX, link[1]) == note else link[0]
+        return Revise(INDEX, revise)
 
-    if note not in targets(line):
-        return line
-    if set(targets(line)) == {note}:
-        return ""
-    body = line.rstrip("\r\n")
-    marker = _LINE_START.match(body)[0]  # type: ignore[index]
-    pieces = ["", *_BETWEEN_POINTERS.split(body[len(marker) :])]
-    kept: list[str] = []
-    for separator, part in zip(pieces[::2], pieces[1::2], strict=True):
-        rest = FILE_LINK.sub(unlink, part)
-        if set(targets(part)) != {note} and has_words(rest):
-            kept.append(separator + rest if kept else rest)
-    return marker + "".join(kept) + editing.ending(line)
+    def add(self, files: Files, new: Add) -> str:
+        summary = shorten(plain(mask(undated(new.text))), _SUMMARY)
+        name = f"{slug(summary)}-{new.id[:6]}".lstrip("-")
+        file = f"{name}.md"
+        header = f"name: {name}\ndescription: {json.dumps(summary, ensure_ascii=False)}\ntype: project"
+        editing.insert(
+            files.lines(file), 0, f"---\n{header}\nmodified: {iso(new.created)}\n---\n\n{new.text}"
+        )
+        add_pointer(files.lines(INDEX), file, summary, "## Insights" if new.kind == "insight" else "## Notes")
+        return file
+
+    def retire(self, files: Files, memory: Memory) -> None:
+        if memory.file == INDEX:
+            super().retire(files, memory)
+        else:
+            files.delete(memory.file)
+
+    def reindex(self, files: Files, changed: Sequence[str]) -> None:
+        gone = {file for file in changed if not files.exists(file)}
+        if gone:
+            for note in gone.intersection(targets("".join(files.lines(INDEX)))):
+                drop_pointers(files.lines(INDEX), note)
+
+    def revive(self, files: Files, memory: Memory, original: str) -> None:
+        if files.exists(memory.file) or not original:
+            super().revive(files, memory, original)
+        else:
+            files.lines(memory.file)[:] = editing.split_lines(original)
+            add_pointer(files.lines(INDEX), memory.file, gist(memory, _SUMMARY))
+
+    def evict(self, files: Files, out_of: str, memories: Sequence[Memory]) -> None:
+        if starts := {start for _, start, _ in _movable(files.lines(INDEX), memories)}:
+            if not files.exists(_MORE):
+                header = f"name: {_MORE.removesuffix('.md')}\ndescription: {_MORE_TITLE}\ntype: reference"
+                editing.insert(files.lines(_MORE), 0, f"---\n{header}\n---")
+            move_blocks(files, INDEX, starts, lambda _: _MORE)
+            add_pointer(files.lines(INDEX), _MORE, _MORE_TITLE)
+
+
+def _movable(index: list[str], memories: Sequence[Memory]) -> list[tuple[list[int], int, int]]:
+    """The lines of each block that is one of these memories or points only to them, after their positions."""
+    notes = {memory.file: n for n, memory in enumerate(memories) if memory.file not in (INDEX, _MORE)}
+    facts = {memory.line - 1: n for n, memory in enumerate(memories) if memory.file == INDEX}
+    movable = []
+    for block in editing.blocks_of(index):
+        pointed = targets(block.text) if block.is_memory else []
+        if block.start in facts:
+            movable.append(([facts[block.start]], block.start, block.end))
+        elif pointed and all(note in notes for note in pointed):
+            movable.append(([notes[note] for note in pointed], block.start, block.end))
+    return movable

@@ -1,13 +1,17 @@
 """Change some lines of a file and leave every other byte as it is."""
 
+import json
 import re
 
 from rapidfuzz.distance import Indel
 
+from garden_core.formats.blocks import Block, read_blocks
+from garden_core.formats.header import read_header
 from garden_core.memory import Memory
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_OPENS_A_BLOCK = re.compile(r"[-*+] |\d+[.)] |#+ |\|")
+_INTERRUPTS = re.compile(r" {0,3}(?:[-*+]|1[.)]|#{1,6})[ \t]+\S")
+_KIND_OF_LINE = re.compile(r"\s*(?:(\d+[.)] )|([-*+] )|(\|))")
 
 
 def split_lines(text: str) -> list[str]:
@@ -19,16 +23,30 @@ def ending(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
+def bare(lines: list[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def blocks_of(lines: list[str]) -> list[Block]:
+    return read_blocks(bare(lines), read_header(lines).length)
+
+
 def newline(lines: list[str]) -> str:
     """The line ending that a file uses."""
     return (lines and ending(lines[0])) or "\n"
 
 
-def cut(lines: list[str], memory: Memory) -> None:
-    start, end = memory.line - 1, memory.last_line
+def cut(lines: list[str], start: int, end: int) -> None:
+    """Take out a block, leaving a blank line where its neighbours would otherwise become one."""
     before, after = lines[start - 1] if start else "", lines[end] if end < len(lines) else ""
-    would_join = before.strip() and after.strip() and not _OPENS_A_BLOCK.match(after.lstrip())
-    lines[start:end] = [newline(lines)] if would_join else []
+    one, other = _KIND_OF_LINE.match(before), _KIND_OF_LINE.match(after)
+    siblings = one and other and one.lastindex == other.lastindex
+    under_heading = re.match(r"#{1,6} ", before)
+    would_join = (
+        before.strip() and after.strip() and not (siblings or under_heading or _INTERRUPTS.match(after))
+    )
+    in_table = all("|" in line for line in (before, lines[start], after)) and not (other and not other[3])
+    lines[start:end] = [newline(lines)] if would_join and not in_table else []
 
 
 def rewrite(lines: list[str], memory: Memory, text: str) -> None:
@@ -55,8 +73,23 @@ def insert(lines: list[str], at: int, text: str) -> None:
 
 
 def replace_all(lines: list[str], text: str) -> None:
-    """Give a file new content, in its own line ending."""
-    lines[:] = split_lines(re.sub(r"\r\n|\r|\n", newline(lines), text))
+    """Give a file new content. Lines that stay keep their endings, and new ones take the file's."""
+    eol, new = newline(lines), split_lines(text)
+    result = [line.rstrip("\r\n") + eol * bool(ending(line)) for line in new]
+    for same in Indel.opcodes(bare(lines), bare(new)).as_matching_blocks():
+        for step in range(same.size):
+            if ending(lines[same.a + step]) and ending(new[same.b + step]):
+                result[same.b + step] = lines[same.a + step]
+    lines[:] = result
+
+
+def json_like(model: str, value: object) -> str:
+    """JSON that is laid out as the model is. An empty model has the layout of the native index."""
+    indented = re.search(r"[\r\n]([ \t]+)\S", model)
+    indent = indented[1] if indented else None if '"' in model else "  "
+    separators = (",", ":") if indent is None and '": ' not in model else None
+    text = json.dumps(value, indent=indent, separators=separators, ensure_ascii=model.isascii())
+    return text.replace("\n", newline(split_lines(model))) + model[len(model.rstrip()) :]
 
 
 def bullet(text: str) -> str:
@@ -64,14 +97,15 @@ def bullet(text: str) -> str:
 
 
 def append_under(lines: list[str], heading: str, text: str) -> None:
-    """Add a block at the end of a section, which is opened at the end of the file if need be."""
-    bare = [line.strip() for line in lines]
-    if heading not in bare:
-        gap = "\n" if bare and bare[-1] else ""
+    """Add a list item at the end of a section, which is opened at the end of the file if need be."""
+    last = None
+    for block in blocks_of(lines):
+        if last and block.kind == "heading":
+            break
+        if (last and block.kind != "rule") or (block.kind == "heading" and block.text == heading):
+            last = block
+    if last:
+        insert(lines, last.end, text if last.kind == "item" else f"\n{text}")
+    else:
+        gap = "\n" if lines and lines[-1].strip() else ""
         insert(lines, len(lines), f"{gap}{heading}\n\n{text}")
-        return
-    start = bare.index(heading)
-    end = next((n for n in range(start + 1, len(lines)) if re.match(r"#+ ", lines[n])), len(lines))
-    while not bare[end - 1]:
-        end -= 1
-    insert(lines, end, text)

@@ -2,23 +2,25 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from garden_core.clock import parse_time
+from garden_core.clock import day_of, parse_time
 from garden_core.formats.blocks import Block, read_blocks
-from garden_core.formats.editing import split_lines
+from garden_core.formats.editing import append_under, bare, bullet, split_lines
 from garden_core.formats.header import read_header
 from garden_core.memory import Memory, digest
+from garden_core.plan import Add
 from garden_core.prose import FENCED, OPENING_DATE
 
 DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 FILE_LINK = re.compile(
-    r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?(?![a-zA-Z][\w+.-]*:|/)([^()<>#\n]+\.md)(?:#[^()\n]*?)?>?(?: \"[^\"\n]*\")?\)"
+    r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]"
+    r"\(<?(?![a-zA-Z][\w+.-]*:|/)([^()<>#\n]+\.md)(?:#[^()\n]*?)?>?(?: \"[^\"\n]*\")?\)"
 )
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_HEADINGS = {"memory": "## Notes", "insight": "## Insights", "promotion": "## Lasting facts"}
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3}(?:[0-9a-fA-F]{3})?\b)([^\W\d_][\w/-]*)")
 
@@ -33,14 +35,19 @@ def log_date(file: str) -> float | None:
     return parse_time(named[0]) if named else None
 
 
+def append_entry(lines: list[str], new: Add) -> None:
+    """Add a list item under the heading for its kind. What the garden derived says when."""
+    text = new.text if new.kind == "memory" else f"{day_of(new.created)}: {new.text}"
+    append_under(lines, _HEADINGS[new.kind], bullet(text))
+
+
 class Page:
     """One Markdown file. Keyword arguments of its methods are fields for each memory."""
 
     def __init__(self, file: str, text: str, *, yaml_header: bool = True) -> None:
         self.file = file
-        self.lines = [line.rstrip("\r\n") for line in split_lines(text)]
+        self.lines = bare(split_lines(text))
         self.header = read_header(self.lines, as_yaml=yaml_header)
-        self._copies: Counter[str] = Counter()
 
     def blocks(self, **fields: Any) -> list[Memory]:
         blocks = read_blocks(self.lines, self.header.length)
@@ -90,12 +97,11 @@ class Page:
 
     def _memory(self, start: int, text: str, fields: dict[str, Any]) -> Memory:
         header = self.header
-        self._copies[text] += 1
         prose = _INLINE_CODE.sub("", FENCED.sub("", text))
         links = _WIKI_LINK.findall(prose) + [link_target(self.file, to) for to in FILE_LINK.findall(prose)]
         created = header.time("created", "date", "modified")
-        common = {
-            "id": digest(self.file, text, str(self._copies[text])),
+        common: dict[str, Any] = {
+            "id": digest(self.file, text),
             "created": created or 0.0,
             "dated": "file" if created is None else "stated",
             "speaker": header.text("speaker", "author"),
@@ -105,5 +111,5 @@ class Page:
             "tags": (*fields.get("tags", ()), *header.items("tags"), *_TAG.findall(prose)),
             "links": (*fields.get("links", ()), *links),
         }
-        lists = {key: tuple(dict.fromkeys(values)) for key, values in stated.items()}
+        lists: dict[str, Any] = {key: tuple(dict.fromkeys(values)) for key, values in stated.items()}
         return Memory(file=self.file, line=start + 1, text=text, **(common | fields | lists))

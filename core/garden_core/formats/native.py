@@ -3,19 +3,24 @@
 import json
 import posixpath
 import re
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
+
+import msgspec
 
 from garden_core.clock import parse_time
 from garden_core.errors import GardenError
 from garden_core.formats import editing
-from garden_core.formats.base import Files, Format, Listing
+from garden_core.formats.base import Files, Format, IndexFault, Listing
 from garden_core.formats.markdown import Page
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory
-from garden_core.plan import Add
+from garden_core.plan import Add, Revise
 
 INDEX = "index.json"
 PLACES = ("active", "fading", "reflections", "pruned")
+SECTORS = ("episodic", "semantic", "procedural", "emotional", "reflective")
 
 
 class Native(Format):
@@ -60,12 +65,27 @@ class Native(Format):
             formative=header.text("is_formative").lower() == "true",
         )
 
+    def index_faults(self, folder: Listing, memories: Sequence[Memory]) -> list[IndexFault]:
+        if (index := _parse_index(folder.text(INDEX))) is None:
+            return []
+        listed = dict.fromkeys(str(entry.get("file")) for entry in index.values())
+        # A note without an id gets a new one from the owner at each read, so no entry can be right.
+        notes = (m.file for m in memories if not m.retired and m.id != m.file.removesuffix(".md"))
+        return [
+            *(IndexFault("dead_pointer", INDEX, file) for file in listed if file not in folder.files),
+            *(IndexFault("unlisted", INDEX, file) for file in notes if file not in listed),
+        ]
+
+    def mend(self, fault: IndexFault, note: Memory | None) -> Revise:
+        return Revise(INDEX, lambda text: _updated(text, [note] if note else [], {fault.note}))
+
     def add(self, files: Files, new: Add) -> str:
-        place = "active" if new.kind == "memory" else "reflections"
-        sector = {"memory": "episodic", "insight": "reflective", "promotion": "semantic"}[new.kind]
+        usual = {"memory": "episodic", "insight": "reflective", "promotion": "semantic"}[new.kind]
+        if new.sector and new.sector not in SECTORS:
+            raise GardenError(f"There is no sector {new.sector!r}. Choose from {', '.join(SECTORS)}.")
         fields = {
             "id": new.id,
-            "sector": sector,
+            "sector": new.sector or usual,
             "created_at": new.created,
             "last_accessed": new.created,
             "access_count": 0,
@@ -73,47 +93,71 @@ class Native(Format):
             "is_formative": False,
             "decay_state": "active",
             "consolidated": False,
-            "tags": json.dumps(new.tags, ensure_ascii=False),
-            "connections": json.dumps(new.sources, ensure_ascii=False),
+            "entity": new.entity,
+            "topic": new.topic,
+            "valence": f"{new.valence:.4f}" if new.valence else "",
+            "tags": json.dumps(new.tags, ensure_ascii=False) if new.tags else "",
+            "connections": json.dumps(new.sources, ensure_ascii=False) if new.sources else "",
         }
         # The owner's parser ends the header at the next three dashes, even inside a value.
-        header = "\n".join(f"{key}: {re.sub('-{3,}', '-', str(value))}" for key, value in fields.items())
+        header = "".join(f"{key}: {re.sub('-{3,}', '-', str(v))}\n" for key, v in fields.items() if v != "")
+        place = _active_place(new.entity, new.topic) if new.kind == "memory" else "reflections"
         file = f"{place}/{new.id}.md"
-        editing.insert(files.lines(file), 0, f"---\n{header}\n---\n\n{new.text}")
-        _index(files, new.id, file, {"sector": sector, "entity": "", "topic": "", "valence": 0.0})
+        editing.insert(files.lines(file), 0, f"---\n{header}---\n\n{new.text}")
         return file
 
     def retire(self, files: Files, memory: Memory) -> None:
-        self._move(files, memory, "pruned")
+        _move(files, memory, "pruned")
 
     def shelve(self, files: Files, memory: Memory) -> None:
-        self._move(files, memory, "fading")
+        if not memory.shelved:
+            _move(files, memory, "fading")
 
-    def _move(self, files: Files, memory: Memory, place: str) -> None:
-        file = f"{place}/{posixpath.basename(memory.file)}"
-        if files.exists(file):
-            raise GardenError(f"{memory.file} cannot move to {file}, which exists. Rename one of them.")
-        files.move(memory.file, file)
-        fields = {key: getattr(memory, key) for key in ("sector", "entity", "topic", "valence")}
-        _index(files, memory.id, file, fields)
+    def revive(self, files: Files, memory: Memory, original: str) -> None:
+        if memory.file.startswith("pruned/") and files.exists(memory.file):
+            _move(files, memory, _active_place(memory.entity, memory.topic))
+        else:
+            self.add(files, Add(memory.text, memory.created, entity=memory.entity, topic=memory.topic))
+
+    def reindex(self, files: Files, changed: Sequence[str]) -> None:
+        changed = [file for file in changed if self.holds(file)]
+        if changed and files.exists(INDEX):
+            notes = [note for file in changed for note in self.read(file, "".join(files.lines(file)))]
+            live = [n for n in notes if not n.retired and n.id != n.file.removesuffix(".md")]
+            gone = {file for file in changed if not files.exists(file)}
+            editing.replace_all(files.lines(INDEX), _updated("".join(files.lines(INDEX)), live, gone))
 
 
-def _index(files: Files, id: str, file: str, fields: dict[str, Any]) -> None:
-    """Keep the owner's index true. It rebuilds a missing or invalid one by itself."""
-    if not files.exists(INDEX):
-        return
-    lines = files.lines(INDEX)
+def _active_place(entity: str, topic: str) -> str:
+    """The header keeps an entity and a topic as they are; their folders get names that lead nowhere else."""
+    names = [re.sub(r"[^\w-]+", "-", name).strip("-")[:60] for name in (entity, topic if entity else "")]
+    return "/".join(["active", *(name for name in names if name and name != "node_modules")])
+
+
+def _move(files: Files, memory: Memory, place: str) -> None:
+    stem = posixpath.basename(memory.file).removesuffix(".md")
+    names = (f"{place}/{stem}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
+    files.move(memory.file, next(name for name in names if not files.exists(name)))
+
+
+def _parse_index(text: str) -> dict[str, dict[str, Any]] | None:
+    """None for a missing or invalid index, which the owner rebuilds by itself."""
     try:
-        index = json.loads("".join(lines))
-    except ValueError:
-        return
-    if not isinstance(index, dict):
-        return
-    place = file.partition("/")[0]
-    if place == "pruned":
-        index.pop(id, None)
-    else:
-        fresh = {"weight": 0.0, "salience": 1.0, **fields}
-        index[id] = (index.get(id) or fresh) | {"state": place, "file": file}
-    last = editing.ending(lines[-1])
-    editing.replace_all(lines, json.dumps(index, indent=2, ensure_ascii=all(map(str.isascii, lines))) + last)
+        return msgspec.json.decode(text, type=dict[str, dict[str, Any]])
+    except msgspec.DecodeError:
+        return None
+
+
+def _updated(text: str, notes: Sequence[Memory], gone: set[str]) -> str:
+    """The index with these notes in it, and without these files."""
+    if (old := _parse_index(text)) is None:
+        return text
+    index = dict(old)
+    for note in notes:
+        place = {"state": note.file.partition("/")[0], "file": note.file}
+        fresh = {"sector": note.sector, "weight": 0.0, "salience": 1.0, **place}
+        fresh |= {"entity": note.entity, "topic": note.topic, "valence": note.valence}
+        index[note.id] = index.get(note.id, fresh) | place
+    placed = {note.id for note in notes}
+    index = {id: entry for id, entry in index.items() if id in placed or str(entry.get("file")) not in gone}
+    return text if index == old else editing.json_like(text, index)

@@ -2,14 +2,19 @@
 
 import os
 import sqlite3
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from hashlib import sha256
 from itertools import accumulate
 from pathlib import Path
 
 from garden_core.errors import GardenError
-from garden_core.formats.base import Listing, Unloaded
+from garden_core.formats.base import Files, Listing, Unloaded
+from garden_core.formats.blocks import Block
 from garden_core.formats.editing import split_lines
+from garden_core.formats.header import read_header
+from garden_core.formats.overflow import move_blocks, slug
 from garden_core.formats.plain import Plain
 from garden_core.memory import Memory
 
@@ -21,8 +26,18 @@ _PRIORITIES = {
     "memory.md": 3,
     "USER.md": 3,
 }
-# In UTF-16 units. Together they can pass the overall cap only with files that are not memory.
-_CAPS = {"SOUL.md": 20_000, "IDENTITY.md": 20_000, "USER.md": 4_000, "MEMORY.md": 20_000, "memory.md": 20_000}
+# In UTF-16 units, and in the order in which they use up the overall cap.
+_CAPS = {
+    "AGENTS.md": 20_000,
+    "SOUL.md": 20_000,
+    "TOOLS.md": 20_000,
+    "IDENTITY.md": 20_000,
+    "USER.md": 4_000,
+    "HEARTBEAT.md": 20_000,
+    "BOOTSTRAP.md": 20_000,
+    "MEMORY.md": 20_000,
+}
+_OVERALL_CAP = 60_000
 _KEPT_START = 0.75
 
 
@@ -51,17 +66,47 @@ class OpenClaw(Plain):
 
     def unloaded(self, folder: Listing) -> list[Unloaded]:
         gaps = []
-        for file, cap in _CAPS.items():
-            ends = list(accumulate(map(_units, split_lines(folder.text(file).rstrip()))))
-            if ends and ends[-1] > cap:
-                head, tail = cap * _KEPT_START, ends[-1] - cap * (1 - _KEPT_START)
-                first = next(number for number, end in enumerate(ends, 1) if end > head)
-                last = next(number for number, end in enumerate(ends, 1) if end >= tail)
-                gaps.append(Unloaded(file, first, last))
+        for file, text, cap in _injected(folder):
+            if (size := _units(text)) > cap and self.holds(file):
+                ends = list(accumulate(map(_units, split_lines(text))))
+                head, tail = cap * _KEPT_START, size - cap * (1 - _KEPT_START)
+                gaps.append(
+                    Unloaded(file, bisect_right(ends, head) + 1, bisect_left(ends, tail) + 1, size - cap)
+                )
         return gaps
 
     def core_room(self, folder: Listing) -> int | None:
-        return _CAPS["MEMORY.md"] - _units(folder.text("MEMORY.md") or folder.text("memory.md"))
+        *_, (_, text, cap) = _injected(folder)
+        return cap - _units(text)
+
+    def to_evict(self, gap: Unloaded, text: str, lightest: Sequence[Memory]) -> list[Memory]:
+        evicted, freed = [], 0
+        for memory in lightest:
+            if memory.file == gap.file and freed < gap.excess:
+                evicted.append(memory)
+                freed += _units(memory.text)
+        return evicted
+
+    def evict(self, files: Files, out_of: str, memories: Sequence[Memory]) -> None:
+        def topic_file(block: Block) -> str:
+            topic = next((above.text for above in block.above if above.depth > 1), "")
+            file = f"memory/topics/{slug(f'{out_of[:-3]} {topic}')}.md"
+            if not files.exists(file):
+                files.lines(file)[:] = header  # which may give the entries their date and speaker
+            return file
+
+        header = files.lines(out_of)[: read_header(files.lines(out_of)).length]
+        move_blocks(files, out_of, {memory.line - 1 for memory in memories}, topic_file)
+
+
+def _injected(folder: Listing) -> Iterator[tuple[str, str, int]]:
+    """Each file of the prompt, with its text and how much of it is loaded."""
+    left = _OVERALL_CAP
+    for name, cap in _CAPS.items():
+        file = "memory.md" if name == "MEMORY.md" and name not in folder.files else name
+        text = folder.text(file).rstrip()
+        yield file, text, min(cap, left)
+        left -= min(cap, left, _units(text))
 
 
 def _units(text: str) -> int:
@@ -73,6 +118,8 @@ def is_tracked(path: Path) -> bool:
 
     Any folder above the file may be the workspace, because a person can open a part of one.
     """
+    if path.suffix != ".md":
+        return False
     homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
     keys = [
         f"{_hex(os.path.normcase(workspace))}:{_hex(path.relative_to(workspace).as_posix())}"

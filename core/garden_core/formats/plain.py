@@ -5,12 +5,11 @@ import posixpath
 from garden_core.clock import day_of
 from garden_core.formats import editing
 from garden_core.formats.base import Files, Format, Listing
-from garden_core.formats.markdown import Page, log_date
+from garden_core.formats.markdown import Page, append_entry, log_date
 from garden_core.memory import Memory
 from garden_core.plan import Add
 
 CORE_PRIORITY = 3
-_CORE_HEADINGS = {"insight": "## Insights", "promotion": "## Lasting facts"}
 
 
 class Plain(Format):
@@ -30,17 +29,25 @@ class Plain(Format):
             return page.log(logged, priority=priority)
         return page.blocks(priority=priority, core=priority >= CORE_PRIORITY)
 
+    def revive(self, files: Files, memory: Memory, original: str) -> None:
+        """At the end of its own file, under its own heading."""
+        lines = files.lines(memory.file)
+        if memory.unit == "section":
+            editing.insert(lines, len(lines), "\n" * bool(lines) + memory.text)
+        else:
+            heading = "# Restored" if memory.history else f"## {('Restored', *memory.context)[-1]}"
+            editing.append_under(lines, heading, editing.bullet(memory.text))
+
     def add(self, files: Files, new: Add) -> str:
         day = day_of(new.created)
         if new.kind != "memory":
             file = "memory.md" if files.exists("memory.md") and not files.exists("MEMORY.md") else "MEMORY.md"
-            entry = editing.bullet(f"{day}: {new.text}")
-            editing.append_under(files.lines(file), _CORE_HEADINGS[new.kind], entry)
+            append_entry(files.lines(file), new)
             return file
         file = posixpath.join(self.log_folder, f"{day}.md")
         lines = files.lines(file)
         # Below a `##` heading the text would join that section, so it takes a top-level heading first.
-        if not lines or any(line.startswith("## ") for line in lines):
+        if not lines or any(block.depth == 2 for block in editing.blocks_of(lines)):
             editing.append_under(lines, f"# Notes for {day}", editing.bullet(new.text))
         else:
             editing.insert(lines, len(lines), editing.bullet(new.text))

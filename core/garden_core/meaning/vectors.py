@@ -1,10 +1,11 @@
 """Memories as vectors, passage by passage, because the encoders read only the start of a long text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from garden_core.arrays import Floats, Ints, unit
 from garden_core.meaning.language import foreign
@@ -48,6 +49,12 @@ def _passages(text: str) -> tuple[str, ...]:
             passages[-1] += f" {piece}"
             size += len(piece.encode())
     return tuple(passage.strip() for passage in passages)
+
+
+def forget(memory: Memory, wordings: Iterable[str], models: Models) -> None:
+    """Drop the cached vectors of a memory's passages and sentences, in each of these wordings."""
+    texts = [reading(replace(memory, text=wording)) for wording in wordings]
+    models.forget([part for text in texts for part in (*_passages(text), *sentences(text))])
 
 
 def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> Vectors:

@@ -44,6 +44,16 @@ class Cache:
         if rows:
             _run(lambda db: db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows))
 
+    def forget(self, texts: Iterable[str]) -> None:
+        def erase(db: sqlite3.Connection) -> None:
+            db.execute("PRAGMA secure_delete = ON")
+            db.executemany("DELETE FROM entries WHERE key = ?", keys)
+            db.commit()
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        keys = [(self._key(text),) for text in texts]
+        _run(erase)
+
     def _key(self, text: str) -> bytes:
         return blake2b(text.encode(errors="surrogatepass"), digest_size=16, salt=self._space).digest()
 

@@ -5,18 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from garden_core.errors import GardenError, Unreadable
 from garden_core.formats import Format, recognise
 from garden_core.formats.base import IndexFault, Unloaded
 from garden_core.memory import Memory, Problem
-from garden_core.places import STATE
+from garden_core.places import STATE, locate
 from garden_core.settings import S, Settings, parse_settings
 from garden_core.store import ledger
-from garden_core.store.disk import read_bytes
+from garden_core.store.census import Census, graves_in
 from garden_core.store.encoding import read_text
-from garden_core.store.folder import Folder, locate
+from garden_core.store.folder import Folder
 from garden_core.store.ledger import Ledger, StoredMark
 from garden_core.store.marks import with_marks
 from garden_core.store.patch import Patch
@@ -98,8 +96,8 @@ class Source:
     def read(self, now: float, changed: Iterable[str] | None = None) -> Corpus:
         folder = self._folder
         folder.scan(changed)
-        format = self._chosen_format or recognise(folder)
-        if self._reader is None or self._reader.format is not format:
+        format = (self._chosen_format or recognise(folder)).at(folder)
+        if self._reader is None or self._reader.format != format:
             self._reader = Reader(folder, format)
         found, problems = self._reader.read(now)
         people, people_problems = read_people(folder.root)
@@ -109,16 +107,19 @@ class Source:
         except GardenError as error:
             problems.append(Problem(SETTINGS_FILE, str(error)))
         try:
-            marks, pending = self.ledger.marks(), self._pending()
+            marks, pending = self.ledger.marks(), self.ledger.pending()
+            census = Census(found, graves_in(marks))
+            memories = with_marks(census.living, marks, census.retired)
         except GardenError as error:
-            marks, pending = [], []
+            marks, pending, census = [], [], Census(found, [])
+            memories = census.living
             problems.append(Problem(ledger.FILE, str(error)))
         return Corpus(
             root=folder.root,
             format=format,
             settings=self._settings,
-            memories=tuple(with_marks([memory for memory in found if not memory.retired], marks)),
-            retired=_retired(found, marks),
+            memories=tuple(memories),
+            retired=tuple(census.retired),
             people=people,
             problems=tuple(problems),
             unloaded=tuple(format.unloaded(folder)),
@@ -130,16 +131,3 @@ class Source:
 
     def _read_settings(self) -> Settings:
         return read_settings(Settings, locate(self._folder.root, SETTINGS_FILE))
-
-    def _pending(self) -> list[tuple[int, Patch]]:
-        root = self._folder.root
-        return [
-            (entry, p) for entry, p in self.ledger.handed_over() if not p.shows_in(read_bytes(root, p.file))
-        ]
-
-
-def _retired(found: list[Memory], marks: list[StoredMark]) -> tuple[Memory, ...]:
-    """What the ledger keeps, and what lies in the format's own place for retired memories."""
-    kept = (msgspec.json.decode(mark.value, type=Memory) for mark in marks if mark.kind == "retired")
-    retired = {memory.id: msgspec.structs.replace(memory, retired=True) for memory in kept}
-    return tuple((retired | {memory.id: memory for memory in found if memory.retired}).values())

@@ -11,7 +11,7 @@ def create_folder(root: Path, texts: Mapping[str, str], folders: Sequence[str] =
     try:
         if root.exists() and any(entry.name != ".git" for entry in root.iterdir()):
             raise GardenError(f"{root} is not empty. Choose a new folder, or open this one as it is.")
-        for folder in (*folders, *(Path(file).parent for file in texts)):
+        for folder in (*map(Path, folders), *(Path(file).parent for file in texts)):
             (root / folder).mkdir(parents=True, exist_ok=True)
         for file, text in texts.items():
             (root / file).write_text(text, "utf-8")

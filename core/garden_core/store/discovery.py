@@ -30,7 +30,7 @@ def discover() -> list[Found]:
 
 def _candidates() -> Iterator[Found]:
     for agent, variable, usual, folders, sign in _PLACES:
-        for home in filter(None, (Path.home() / usual, os.environ.get(variable))):
+        for home in filter(None, (str(Path.home() / usual), os.environ.get(variable))):
             with suppress(OSError):
                 paths = sorted(Path(home).glob(folders))
                 yield from (Found(path, agent) for path in paths if any(path.glob(sign)))

@@ -1,142 +1,205 @@
 """Turn a plan into patches against the files as they are now. Nothing is written here."""
 
-import stat
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from garden_core.errors import Conflict, GardenError, Unreadable
 from garden_core.formats import Format
-from garden_core.formats.editing import replace_all, split_lines
+from garden_core.formats.blocks import ends_like_a_label
+from garden_core.formats.editing import replace_all
 from garden_core.formats.openclaw import is_tracked
 from garden_core.memory import Memory
-from garden_core.plan import Add, Mark, Plan, Retire, Revise, Rewrite, Shelve
-from garden_core.store.encoding import Decoded, decode
-from garden_core.store.folder import locate
-from garden_core.store.patch import Patch
+from garden_core.places import locate
+from garden_core.plan import Add, Evict, Mark, Plan, Restore, Retire, Revise, Rewrite, Shelve
+from garden_core.prose import letters
+from garden_core.store.census import Census, Grave, graves_in
+from garden_core.store.ledger import Ledger
+from garden_core.store.patch import Patch, lines_of
+from garden_core.store.restoring import nearest_copy, restore
+from garden_core.store.workspace import Workspace
 
 Edit = Retire | Rewrite | Shelve
-
-
-@dataclass
-class _File:
-    before: bytes | None
-    decoded: Decoded
-    mode: int | None
-    lines: list[str]
-    deleted: bool = False
+S = TypeVar("S")
+_GIVEN_FIELDS = ("entity", "topic", "sector", "valence", "speaker")
 
 
 class Draft:
-    def __init__(self, root: Path, format: Format, plan: Plan) -> None:
-        self._root, self._format = root, format
-        self._files: dict[str, _File] = {}
-        self.marks = [step for step in plan.steps if isinstance(step, Mark)]
-        edits: dict[str, list[Edit]] = defaultdict(list)
-        for step in plan.steps:
-            if isinstance(step, Edit):
-                edits[step.memory.file].append(step)
-        for file, steps in edits.items():
-            self._edit(file, steps)
-        for step in plan.steps:
-            if isinstance(step, Add):
-                self._add(step)
-            elif isinstance(step, Revise):
-                lines = self.lines(step.file)
-                replace_all(lines, step.revise("".join(lines)))
+    """Each step is checked by reading its result, so that none can damage another memory."""
 
-    def exists(self, file: str) -> bool:
-        opened = self._open(file)
-        return not opened.deleted and (opened.before is not None or bool(opened.lines))
+    def __init__(self, root: Path, format: Format, plan: Plan) -> None:
+        def steps(kind: type[S]) -> list[S]:
+            return [step for step in plan.steps if isinstance(step, kind)]
+
+        self._root, self._format = root, format
+        self._files = Workspace(root)
+        self._ledger = Ledger(root)
+        self._graves = graves_in(self._ledger.marks())
+        self._became: dict[str, list[Memory]] = {}
+        """What each edited memory is now, by its id."""
+        self.marks = steps(Mark)
+        edits: dict[str, list[Edit]] = defaultdict(list)
+        ordered: list[Edit] = [*steps(Retire), *steps(Rewrite), *steps(Shelve)]
+        for edit in ordered:
+            edits[edit.memory.file].append(edit)
+        for file, own in edits.items():
+            self._edit(file, own)
+        format.reindex(self._files, self._files.changed())
+        for file in dict.fromkeys(step.out_of for step in steps(Evict)):
+            self._evict(file, [step.memory for step in steps(Evict) if step.out_of == file])
+        self._restore([step.memory for step in steps(Restore)])
+        for new in steps(Add):
+            self._add(new)
+        format.reindex(self._files, self._files.changed())
+        for step in steps(Revise):
+            replace_all(self._files.lines(step.file), step.revise(self._files.text(step.file)))
 
     def lines(self, file: str) -> list[str]:
-        return self._open(file).lines
-
-    def delete(self, file: str) -> None:
-        if (self._root / file).is_symlink():
-            raise GardenError(f"{file} is a symlink, which removing its file would break. Remove it by hand.")
-        self._open(file).deleted = True
-
-    def move(self, file: str, to: str) -> None:
-        source = self._open(file)
-        self._files[to] = _File(None, source.decoded, source.mode, source.lines)
-        self.delete(file)
+        """A file as it would be afterwards."""
+        return self._files.lines(file)
 
     def patches(self) -> list[Patch]:
-        """New files come first and deletions last, so that no moment lacks a memory."""
-        patches = [patch for file in self._files if (patch := self._patch(file))]
-        return sorted(patches, key=lambda patch: (patch.before is not None) + (patch.after is None))
+        patches = self._files.patches()
+        for patch in patches:
+            self._format.admit(patch.file, "".join(lines_of(patch.before)), self._files.text(patch.file))
+        return [replace(patch, handed_over=is_tracked(locate(self._root, patch.file))) for patch in patches]
 
-    def _patch(self, file: str) -> Patch | None:
-        opened, text = self._files[file], "".join(self._files[file].lines)
-        if not opened.deleted and text == opened.decoded.text and (opened.before is not None or not text):
-            return None
+    def _census(self, file: str) -> Census:
         try:
-            after = None if opened.deleted else opened.decoded.encode(text)
-        except UnicodeEncodeError as error:
-            raise GardenError(
-                f"{file} is saved as {opened.decoded.codec}, which cannot hold {text[error.start]!r}. Save it as UTF-8."
-            ) from error
-        if opened.before is not None and opened.decoded.encode(opened.decoded.text) != opened.before:
-            raise GardenError(f"Writing {file} as {opened.decoded.codec} would alter it. Save it as UTF-8.")
-        path = locate(self._root, file)
-        new_folders = sum(not folder.exists() for folder in path.parents)
-        return Patch(file, opened.before, after, opened.mode, new_folders, handed_over=is_tracked(path))
-
-    def _open(self, file: str) -> _File:
-        if file not in self._files:
-            path = locate(self._root, file)
-            try:
-                data, mode = (
-                    (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) if path.exists() else (None, None)
-                )
-                decoded = decode(data) if data else Decoded()
-            except (OSError, Unreadable) as error:
-                raise GardenError(f"{file} cannot be changed: {error}. Repair it first.") from error
-            self._files[file] = _File(data, decoded, mode, split_lines(decoded.text))
-        return self._files[file]
-
-    def _read(self, file: str) -> list[Memory]:
-        return self._format.read(file, "".join(self.lines(file)))
+            found = self._format.read(file, self._files.text(file))
+        except Unreadable as error:
+            raise GardenError(f"{file} cannot be changed: {error}. Repair it first.") from error
+        return Census(found, [grave for grave in self._graves if grave.memory.file == file])
 
     def _edit(self, file: str, steps: list[Edit]) -> None:
-        by_text: dict[str, dict[str, Memory]] = defaultdict(dict)
-        for memory in self._read(file):
-            by_text[memory.text][memory.id] = memory
-        located = [(_take(by_text[step.memory.text], step.memory), step) for step in steps]
+        before = self._census(file)
+        # Of several steps for one memory, the first decides; only a move can follow a rewrite.
+        first = {step.memory.id: step for step in reversed(steps)}
+        located = _locate(before.living, [step.memory for step in first.values()])
+        copies = Counter(memory.text for memory in (*before.living, *before.retired))
+        rewritten = []
         # From the bottom up, so that each edit leaves the line numbers of the next as they are.
-        for memory, step in sorted(located, key=lambda pair: -pair[0].line):
+        for memory, step in sorted(zip(located, first.values(), strict=True), key=lambda pair: -pair[0].line):
+            self._became[step.memory.id] = []
             if isinstance(step, Rewrite):
-                self._format.rewrite(self, memory, step.text)
-                self.marks.append(Mark("rewritten", step.memory, step.text))
+                self._format.rewrite(self._files, memory, step.text)
+                rewritten.append(step)
             elif isinstance(step, Shelve):
-                self._format.shelve(self, memory)
+                self._format.shelve(self._files, memory)
             else:
-                self._format.retire(self, memory)
-                self.marks.append(Mark("retired", step.memory, msgspec.json.encode(step.memory).decode()))
+                self._format.retire(self._files, memory)
+                grave = Grave(step.memory, self._format.name, copies[memory.text])
+                self.marks.append(Mark("retired", step.memory, msgspec.json.encode(grave).decode()))
+        touched = set(map(id, located))
+        fresh = self._fresh(file, [memory for memory in before.living if id(memory) not in touched])
+        for step in rewritten:
+            result = _saying(fresh, step.text, file)
+            self._became[step.memory.id] = result
+            self.marks.append(Mark("rewritten", step.memory, result[0].text))
+        wanted = {memory.id for step in rewritten for memory in self._became[step.memory.id]}
+        self.marks += [Mark("label", m) for m in fresh if m.id not in wanted and "\n" not in m.text]
+        for step in steps:
+            if isinstance(step, Shelve):
+                for memory in self._became[step.memory.id]:
+                    self._format.shelve(self._files, memory)
 
-    def _add(self, step: Add) -> None:
-        file = self._format.add(self, step)
-        opening = step.text.split("\n")[0].strip()
-        added = [memory for memory in self._read(file) if memory.text.split("\n")[0].endswith(opening)]
-        if not added:
-            raise GardenError(
-                f"The new text would not be read as a memory of {file}. Close any open code fence there."
+    def _fresh(self, file: str, bystanders: Sequence[Memory]) -> list[Memory]:
+        """The memories that a file has gained. Raises if it has lost one of the bystanders."""
+        missing, fresh = Counter(memory.text for memory in bystanders), []
+        for memory in self._census(file).living:
+            missing[memory.text] -= 1
+            if missing[memory.text] < 0:
+                fresh.append(memory)
+        for memory in bystanders:
+            if missing[memory.text] > 0 and not ends_like_a_label(memory.text):
+                raise GardenError(
+                    f"That would also change the memory at {memory.place}. "
+                    "Close any open code fence or comment, or edit the file by hand."
+                )
+        return fresh
+
+    def _evict(self, file: str, memories: Iterable[Memory]) -> None:
+        left = [now for memory in memories for now in self._became.get(memory.id, [memory])]
+        moved = _locate(self._census(file).living, [memory for memory in left if memory.file == file])
+        self._format.evict(self._files, file, [*moved, *(memory for memory in left if memory.file != file)])
+        homes = filter(self._format.holds, self._files.changed())
+        everything = letters("".join(memory.text for home in homes for memory in self._census(home).living))
+        for memory in moved:
+            if letters(memory.text) not in everything:
+                raise GardenError(
+                    f"The memory at {memory.place} would not survive the move. Move it by hand."
+                )
+        # A move makes no memory younger, and the links to it follow.
+        for memory in left:
+            if memory.file == file:
+                self.marks.append(_fields(memory, {"created": memory.created, "dated": memory.dated}))
+
+    def _restore(self, memories: list[Memory]) -> None:
+        graves, retired = [], cache(lambda file: self._census(file).retired)
+        for memory in memories:
+            if not any(found.text == memory.text for found in retired(memory.file)):
+                raise Conflict(f"The memory at {memory.place} is no longer retired. Look at it again.")
+            # Its id has a number after it if a living memory has taken that id since.
+            own = [
+                g for g in self._graves if g.memory.text == memory.text and memory.id.startswith(g.memory.id)
+            ]
+            graves.append((memory, max(own, key=lambda grave: len(grave.memory.id), default=None)))
+        # The latest first, so that each finds the neighbours that it had.
+        for memory, grave in sorted(graves, key=lambda pair: -((pair[1] and pair[1].entry) or 0)):
+            restore(self._files, self._ledger, self._format, memory, grave)
+            self.marks.append(Mark("restored", grave.memory if grave else memory))
+
+    def _add(self, new: Add) -> None:
+        probe = Workspace(self._root, self._files.data)
+        file = self._format.add(probe, new)
+        before = self._census(file).living
+        for changed in probe.changed():
+            self._files.put(changed, probe.data(changed))
+        added = _saying(self._fresh(file, before), new.text, file)[0]
+        given = {
+            name: value
+            for name in _GIVEN_FIELDS
+            if (value := getattr(new, name)) and value != getattr(added, name)
+        }
+        if added.dated != "stated":
+            given |= {"created": new.created, "dated": "stated"}
+        self.marks += [Mark("added", added), *([_fields(added, given)] if given else [])]
+        self.marks += [Mark("tag", added, tag) for tag in new.tags if tag not in added.tags]
+        self.marks += [Mark("source", added, source) for source in new.sources]
+
+
+def _locate(present: Sequence[Memory], wanted: Sequence[Memory]) -> list[Memory]:
+    """Find memories again by their text."""
+    copies: dict[str, dict[str, Memory]] = defaultdict(dict)
+    for memory in present:
+        copies[memory.text][memory.id] = memory
+    found = []
+    for memory in wanted:
+        if not (own := copies[memory.text]):
+            raise Conflict(
+                f"The memory at {memory.place} has changed or gone since it was read. Look at it again."
             )
-        self.marks += [Mark("source", added[-1], source) for source in step.sources]
+        same = memory.id in own and own[memory.id].context == memory.context
+        found.append(own.pop(memory.id if same else nearest_copy(list(own.values()), memory).id))
+    return found
 
 
-def _take(copies: dict[str, Memory], wanted: Memory) -> Memory:
-    """Find a memory again among those with its text."""
-    if not copies:
-        raise Conflict(
-            f"The memory at {wanted.place} has changed or gone since it was read. Look at it again."
+def _saying(fresh: Sequence[Memory], text: str, file: str) -> list[Memory]:
+    """Those of a file's new memories that came from this text, which may have split into several."""
+    said = letters(text)
+    whole = [memory for memory in fresh if letters(memory.text) == said]
+    parts = [memory for memory in fresh if letters(memory.text) in said or said in letters(memory.text)]
+    if not parts:
+        raise GardenError(
+            f"In {file} that text would be a heading, a label, a pointer or code, not a memory. Reword it."
         )
-    if wanted.id in copies and copies[wanted.id].context == wanted.context:
-        return copies.pop(wanted.id)
-    nearest = min(
-        copies.values(), key=lambda copy: (copy.context != wanted.context, abs(copy.line - wanted.line))
-    )
-    return copies.pop(nearest.id)
+    return whole[-1:] or parts
+
+
+def _fields(memory: Memory, values: dict[str, object]) -> Mark:
+    return Mark("fields", memory, msgspec.json.encode(values).decode())

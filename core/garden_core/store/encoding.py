@@ -1,5 +1,6 @@
 """Bytes to text and back, so that a file keeps its encoding."""
 
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,10 +39,17 @@ def decode(data: bytes) -> Decoded:
     return Decoded(text.removeprefix(_BOM), codec, _BOM if text.startswith(_BOM) else "")
 
 
-def read_text(path: Path) -> str:
+def read_whole(path: Path) -> bytes:
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("it is not an ordinary file")
+        if status.st_size > LARGEST_FILE:
             raise Unreadable(f"it is larger than {LARGEST_FILE // 1_000_000} MB; split it")
-        return decode(path.read_bytes()).text
+        return path.read_bytes()
     except OSError as error:
         raise Unreadable(f"it cannot be read: {error.strerror}") from error
+
+
+def read_text(path: Path) -> str:
+    return decode(read_whole(path)).text

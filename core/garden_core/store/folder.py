@@ -10,6 +10,7 @@ from garden_core.errors import GardenError
 from garden_core.formats.editing import split_lines
 from garden_core.formats.header import Header, read_header
 from garden_core.memory import Problem
+from garden_core.places import locate
 from garden_core.store.encoding import read_text
 
 
@@ -31,14 +32,6 @@ def is_ignored(name: str) -> bool:
         or ".sync-conflict-" in name
         or "conflicted copy" in name
     )
-
-
-def locate(root: Path, file: str) -> Path:
-    """The real path of a file in the folder. Refuses one that a symlink or `..` takes outside."""
-    path = Path(os.path.realpath(root / file))
-    if not path.is_relative_to(root):
-        raise GardenError(f"{file} leads outside {root}. Replace the link with a real file or folder.")
-    return path
 
 
 class Folder:
@@ -74,6 +67,8 @@ class Folder:
 
     def _restat(self, file: str, files: dict[str, Stamp]) -> bool:
         """Update one ordinary file. False if the path is, or was, something else."""
+        if any(map(is_ignored, file.split("/"))):
+            return True
         try:
             status = (self.root / file).lstat()
         except OSError:

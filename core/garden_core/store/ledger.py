@@ -1,17 +1,18 @@
 """The person's work: the journal of changes and the marks that they made, in `.garden/ledger.db`."""
 
+import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from garden_core.errors import GardenError
-from garden_core.places import STATE
+from garden_core.places import STATE, locate
 from garden_core.plan import Mark, MarkKind
-from garden_core.store.folder import locate
+from garden_core.store.disk import read_bytes
 from garden_core.store.patch import Patch
 
 FILE = f"{STATE}/ledger.db"
@@ -21,18 +22,23 @@ State = Literal["open", "done", "undone"]
 # Script N takes a ledger from version N to N + 1. Released scripts never change.
 MIGRATIONS = (
     """
-    CREATE TABLE entries (id INTEGER PRIMARY KEY, at REAL NOT NULL, summary TEXT NOT NULL, state TEXT NOT NULL);
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, summary TEXT NOT NULL, state TEXT NOT NULL
+    );
     CREATE TABLE patches (
         entry INTEGER NOT NULL REFERENCES entries, file TEXT NOT NULL, before BLOB, after BLOB,
-        mode INTEGER, new_folders INTEGER NOT NULL, handed_over INTEGER NOT NULL
+        mode INTEGER, new_folders INTEGER NOT NULL, handed_over INTEGER NOT NULL,
+        asked TEXT -- of the agent: to 'make' the edit or, once its entry is undone, to 'reverse' it
     );
     CREATE TABLE marks (
         entry INTEGER REFERENCES entries, at REAL NOT NULL, kind TEXT NOT NULL,
         memory TEXT NOT NULL, file TEXT NOT NULL, text TEXT NOT NULL, value TEXT NOT NULL
     );
     CREATE INDEX patches_by_entry ON patches (entry);
+    CREATE INDEX patches_asked ON patches (asked) WHERE asked IS NOT NULL;
     """,
 )
+_PATCH = "file, before, after, mode, new_folders, handed_over"
 
 
 @dataclass(frozen=True)
@@ -62,26 +68,45 @@ class Ledger:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def entries(self) -> list[Entry]:
-        """Newest first."""
-        with self._open() as db:
-            return [Entry(*row) for row in db.execute("SELECT * FROM entries ORDER BY id DESC")]
+    def exists(self) -> bool:
+        return os.path.lexists(self.root / FILE)
 
-    def marks(self) -> list[StoredMark]:
-        """Those in force, oldest first."""
+    def entries(self, state: State | None = None) -> list[Entry]:
+        """Newest first."""
+        query = "SELECT * FROM entries WHERE state = coalesce(?, state) ORDER BY id DESC"
+        with self._open() as db:
+            return [Entry(*row) for row in db.execute(query, (state,))]
+
+    def marks(self, *, in_force: bool = True) -> list[StoredMark]:
+        """Oldest first."""
         query = (
             "SELECT marks.* FROM marks LEFT JOIN entries ON entries.id = entry"
-            " WHERE entry IS NULL OR state = 'done' ORDER BY marks.rowid"
+            " WHERE entry IS NULL OR state = 'done' OR NOT ? ORDER BY marks.rowid"
         )
         with self._open() as db:
-            return [StoredMark(*row) for row in db.execute(query)]
+            return [StoredMark(*row) for row in db.execute(query, (in_force,))]
 
     def patches(self, entry: int) -> list[Patch]:
-        return [patch for _, patch in self._patches("entry = ?", entry)]
+        with self._open() as db:
+            rows = db.execute(f"SELECT {_PATCH} FROM patches WHERE entry = ? ORDER BY rowid", (entry,))
+            return [_patch(*row) for row in rows]
 
-    def handed_over(self) -> list[tuple[int, Patch]]:
-        """The edits that were left to the agent, each with its entry."""
-        return self._patches("handed_over AND state = ?", "done")
+    def pending(self) -> list[tuple[int, Patch]]:
+        """The edits that the agent has yet to make, each with its entry."""
+        return [(entry, patch) for entry, patch, carried_out in self._asked() if not carried_out]
+
+    def settle_handovers(self) -> None:
+        """Stop asking for what the agent has done, so that its later edits cannot reopen the request."""
+        if settled := [(entry, patch.file) for entry, patch, carried_out in self._asked() if carried_out]:
+            with self._open(create=True) as db:
+                db.executemany("UPDATE patches SET asked = NULL WHERE entry = ? AND file = ?", settled)
+
+    def check(self) -> None:
+        """Writing to a damaged ledger could destroy what can still be saved."""
+        with self._open() as db:
+            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise damaged(verdict.splitlines()[-1])
 
     def begin(self, at: float, summary: str, patches: Sequence[Patch], marks: Sequence[Mark]) -> int:
         """Record a change durably, before any file is touched."""
@@ -89,11 +114,8 @@ class Ledger:
             entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, 'open')", (at, summary)).lastrowid
             assert entry is not None
             db.executemany(
-                "INSERT INTO patches VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [
-                    (entry, p.file, _pack(p.before), _pack(p.after), p.mode, p.new_folders, p.handed_over)
-                    for p in patches
-                ],
+                "INSERT INTO patches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [(entry, *_row(patch), "make" if patch.handed_over else None) for patch in patches],
             )
             for mark in marks:
                 about = (mark.memory.id, mark.memory.file, mark.memory.text) if mark.memory else ("", "", "")
@@ -103,17 +125,58 @@ class Ledger:
                 )
             return entry
 
-    def set_state(self, entry: int, state: State) -> None:
+    def set_state(self, entry: int, state: State, ask_back: Sequence[str] = ()) -> None:
+        """`ask_back` names the files in which the agent must reverse this entry itself."""
         with self._open(create=True) as db:
             db.execute("UPDATE entries SET state = ? WHERE id = ?", (state, entry))
+            query = "UPDATE patches SET asked = 'reverse' WHERE entry = ? AND file = ?"
+            db.executemany(query, [(entry, file) for file in ask_back])
 
-    def _patches(self, condition: str, value: object) -> list[tuple[int, Patch]]:
-        query = f"SELECT patches.* FROM patches JOIN entries ON id = entry WHERE {condition} ORDER BY patches.rowid"
+    def forget(self, entry: int) -> None:
+        """Drop the record of a change that never happened."""
+        with self._open(create=True) as db:
+            db.execute("DELETE FROM marks WHERE entry = ?", (entry,))
+            db.execute("DELETE FROM patches WHERE entry = ?", (entry,))
+            db.execute("DELETE FROM entries WHERE id = ?", (entry,))
+
+    def rewrite(
+        self,
+        summary: Callable[[str], str],
+        patch: Callable[[Patch], Patch],
+        mark: Callable[[StoredMark], StoredMark | None],
+    ) -> None:
+        """Pass everything through these, at once, and leave nothing of the old in the file."""
+        with self._open(create=True) as db:
+            db.execute("PRAGMA secure_delete = ON")
+            for id, old in db.execute("SELECT id, summary FROM entries").fetchall():
+                db.execute("UPDATE entries SET summary = ? WHERE id = ?", (summary(old), id))
+            for (id,) in db.execute("SELECT rowid FROM patches").fetchall():
+                new = patch(
+                    _patch(*db.execute(f"SELECT {_PATCH} FROM patches WHERE rowid = ?", (id,)).fetchone())
+                )
+                db.execute(
+                    f"UPDATE patches SET ({_PATCH}) = (?, ?, ?, ?, ?, ?) WHERE rowid = ?", (*_row(new), id)
+                )
+                if new.before == new.after:
+                    db.execute("DELETE FROM patches WHERE rowid = ?", (id,))
+            marks = [mark(StoredMark(*row)) for row in db.execute("SELECT * FROM marks ORDER BY rowid")]
+            db.execute("DELETE FROM marks")
+            db.executemany(
+                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)", map(astuple, filter(None, marks))
+            )
+            db.commit()
+            db.execute("VACUUM")
+
+    def _asked(self) -> Iterator[tuple[int, Patch, bool]]:
+        query = (
+            f"SELECT entry, asked, {_PATCH} FROM patches JOIN entries ON id = entry"
+            " WHERE asked IS NOT NULL AND (asked, state) IN (VALUES ('make', 'done'), ('reverse', 'undone'))"
+        )
         with self._open() as db:
-            return [
-                (entry, Patch(file, _unpack(before), _unpack(after), mode, folders, bool(handed)))
-                for entry, file, before, after, mode, folders, handed in db.execute(query, (value,))
-            ]
+            rows = [(entry, asked, _patch(*row)) for entry, asked, *row in db.execute(query)]
+        for entry, asked, patch in sorted(rows, key=lambda row: row[0]):
+            patch = replace(patch if asked == "make" else patch.reversed(), handed_over=True)
+            yield entry, patch, patch.is_carried_out(read_bytes(self.root, patch.file))
 
     @contextmanager
     def _open(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
@@ -128,9 +191,11 @@ class Ledger:
                 f"{FILE} cannot be used: {error}. Check its permissions and the disk."
             ) from error
         except (sqlite3.DatabaseError, zlib.error) as error:
-            raise GardenError(
-                f"{FILE} is damaged ({error}). Restore it from a backup, or move it aside."
-            ) from error
+            raise damaged(error) from error
+
+
+def damaged(cause: object) -> GardenError:
+    return GardenError(f"{FILE} is damaged ({cause}). Restore it from a backup, or move it aside.")
 
 
 def _migrate(db: sqlite3.Connection) -> None:
@@ -141,9 +206,13 @@ def _migrate(db: sqlite3.Connection) -> None:
         db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
 
 
-def _pack(data: bytes | None) -> bytes | None:
-    return None if data is None else zlib.compress(data, 1)
+def _row(patch: Patch) -> tuple[object, ...]:
+    before, after = (None if side is None else zlib.compress(side, 1) for side in (patch.before, patch.after))
+    return patch.file, before, after, patch.mode, patch.new_folders, patch.handed_over
 
 
-def _unpack(data: bytes | None) -> bytes | None:
-    return None if data is None else zlib.decompress(data)
+def _patch(
+    file: str, old: bytes | None, new: bytes | None, mode: int | None, folders: int, handed: int
+) -> Patch:
+    before, after = (None if side is None else zlib.decompress(side) for side in (old, new))
+    return Patch(file, before, after, mode, folders, bool(handed))

@@ -4,41 +4,53 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import asdict, replace
 from rapidfuzz import fuzz, process
 
 from garden_core.clock import parse_time
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory
-from garden_core.store.ledger import StoredMark
+from garden_core.store.ledger import StoredMark, damaged
 
-_SMALL_EDIT = 85
+SMALL_EDIT = 80
 """The least likeness, out of 100, at which changed text is still the same memory."""
+_JOURNAL_ONLY = ("added", "retired", "restored", "label", "superseded")
 
 
 class Follower:
     """Finds today's row of a memory that was marked some time ago."""
 
-    def __init__(self, memories: Sequence[Memory], marks: Sequence[StoredMark]) -> None:
+    def __init__(
+        self, memories: Sequence[Memory], marks: Sequence[StoredMark], retired: Sequence[Memory]
+    ) -> None:
         self._memories = memories
-        self._rewritten = {(m.file, m.text): m.value for m in marks if m.kind == "rewritten"}
-        self._retired = {mark.memory for mark in marks if mark.kind == "retired"}
+        self._rewritten = {mark.text: mark.value for mark in marks if mark.kind == "rewritten"}
+        self._retired = {memory.id for memory in retired}
+        self._retired_texts = {memory.text for memory in retired}
+        self._found: dict[tuple[str, str], int | None] = {}
 
     def find(self, mark: StoredMark) -> int | None:
-        if mark.memory in self._by_id:
-            return self._by_id[mark.memory]
-        if mark.memory in self._retired:
-            return None
+        if (mark.memory, mark.text) not in self._found:
+            self._found[mark.memory, mark.text] = self._look_for(mark)
+        return self._found[mark.memory, mark.text]
+
+    def _look_for(self, mark: StoredMark) -> int | None:
+        if mark.memory in self._by_id or mark.memory in self._retired:
+            return self._by_id.get(mark.memory)
         text = mark.text
         for _ in self._rewritten:
-            if text in self._by_text or (mark.file, text) not in self._rewritten:
+            stays = any(self._memories[row].file == mark.file for row in self._by_text.get(text, ()))
+            if stays or text not in self._rewritten:
                 break
-            text = self._rewritten[mark.file, text]
+            text = self._rewritten[text]
         if rows := self._by_text.get(text):
             return min(rows, key=lambda row: self._memories[row].file != mark.file)
-        alike = process.extractOne(
-            text, self._by_file[mark.file], scorer=fuzz.ratio, score_cutoff=_SMALL_EDIT
-        )
+        if text in self._retired_texts:
+            return None
+        # A file that is gone may have been renamed as well as edited.
+        nearby = self._by_file.get(mark.file) or self._texts
+        alike = process.extractOne(text, nearby, scorer=fuzz.ratio, score_cutoff=SMALL_EDIT)
         return alike[2] if alike else None
 
     @cached_property
@@ -46,10 +58,14 @@ class Follower:
         return {memory.id: row for row, memory in enumerate(self._memories)}
 
     @cached_property
+    def _texts(self) -> dict[int, str]:
+        return {row: memory.text for row, memory in enumerate(self._memories)}
+
+    @cached_property
     def _by_text(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
-        for row, memory in enumerate(self._memories):
-            rows[memory.text].append(row)
+        for row, text in self._texts.items():
+            rows[text].append(row)
         return rows
 
     @cached_property
@@ -60,35 +76,46 @@ class Follower:
         return texts
 
 
-def with_marks(memories: list[Memory], marks: Sequence[StoredMark]) -> list[Memory]:
-    follower, marked = Follower(memories, marks), list(memories)
-    for mark in marks:
-        if (
-            mark.memory
-            and mark.kind not in ("retired", "rewritten")
-            and (row := follower.find(mark)) is not None
-        ):
-            marked[row] = _with_mark(marked[row], mark)
+def with_marks(
+    memories: list[Memory], marks: Sequence[StoredMark], retired: Sequence[Memory]
+) -> list[Memory]:
+    labels = {mark.memory for mark in marks if mark.kind == "label"}
+    marked = [memory for memory in memories if memory.id not in labels] if labels else list(memories)
+    follower = Follower(tuple(marked), marks, retired)
+    about = (mark for mark in marks if mark.memory and mark.kind not in _JOURNAL_ONLY)
+    found = [(mark, row) for mark in about if (row := follower.find(mark)) is not None]
+    ids_now = {mark.memory: marked[row].id for mark, row in found}
+    superseded = {mark.memory for mark in marks if mark.kind == "superseded"}
+    for mark, row in found:
+        # A source that lost a contradiction keeps the id under which it lost.
+        follows = mark.kind == "link" or (mark.kind == "source" and mark.value not in superseded)
+        marked[row] = _with_mark(
+            marked[row], mark, ids_now.get(mark.value, mark.value) if follows else mark.value
+        )
     return marked
 
 
-def _with_mark(memory: Memory, mark: StoredMark) -> Memory:
+def _with_mark(memory: Memory, mark: StoredMark, value: str) -> Memory:
     match mark.kind:
         case "pin":
-            return replace(memory, pinned=mark.value != "off")
+            return replace(memory, pinned=value != "off")
         case "verify":
             return replace(memory, verified=max(mark.at, memory.verified or mark.at))
         case "formative":
             return replace(memory, formative=True)
-        case "link":
-            return replace(memory, links=(*memory.links, mark.value))
-        case "tag":
-            return replace(memory, tags=(*memory.tags, mark.value))
+        case "link" if value not in memory.links:
+            return replace(memory, links=(*memory.links, value))
+        case "tag" if value not in memory.tags:
+            return replace(memory, tags=(*memory.tags, value))
         case "recall":
-            return replace(
-                memory, recalls=tuple(sorted({*memory.recalls, parse_time(mark.value) or mark.at}))
-            )
+            return replace(memory, recalls=tuple(sorted({*memory.recalls, parse_time(value) or mark.at})))
         case "source":
             priority = max(memory.priority, CORE_PRIORITY)
-            return replace(memory, sources=(*memory.sources, mark.value), core=True, priority=priority)
+            return replace(memory, sources=(*memory.sources, value), core=True, priority=priority)
+        case "fields":
+            try:
+                given = msgspec.json.decode(value, type=dict[str, str | float])
+                return msgspec.convert(asdict(memory) | given | {"file": memory.file}, Memory)
+            except msgspec.DecodeError as error:
+                raise damaged(error) from error
     return memory

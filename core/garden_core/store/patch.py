@@ -1,13 +1,18 @@
 """One file's part of a change, and how it is carried over what others wrote meanwhile."""
 
 import difflib
+from collections import Counter
 from dataclasses import dataclass, replace
 
-from rapidfuzz.distance import Indel
+from rapidfuzz import fuzz, utils
 
-from garden_core.errors import Conflict
-from garden_core.formats.editing import ending, newline, split_lines
+from garden_core.errors import Conflict, Unreadable
+from garden_core.formats.editing import bare, split_lines
 from garden_core.store.encoding import decode
+from garden_core.store.merging import Clash, hunks, merge
+
+_SAME_THING = 70
+"""The least likeness, out of 100, at which an agent's line is the one that it was asked to write."""
 
 
 @dataclass(frozen=True)
@@ -27,71 +32,64 @@ class Patch:
 
     def diff(self, context: int = 1) -> list[str]:
         """Unified diff lines, without the two file lines and without line ends."""
-        before, after = ([line.rstrip("\r\n") for line in _lines(side)] for side in (self.before, self.after))
+        before, after = (bare(lines_of(side)) for side in (self.before, self.after))
         return list(difflib.unified_diff(before, after, n=context, lineterm=""))[2:]
 
-    def shows_in(self, current: bytes | None) -> bool:
-        """Whether the file has this patch, whatever else was written to it since."""
+    def share_in(self, current: bytes | None) -> float:
+        """How much of this patch a file shows, from 0 to 1, whatever else was written to it since."""
+        if current in (self.before, self.after):
+            return float(current == self.after)
+        if self.before is None or self.after is None:
+            return float(self.before is None and current is not None)
+        now, before, after = (Counter(_said(side)) for side in (current, self.before, self.after))
+        shown = [now[line] < before[line] for line in before - after]
+        shown += [now[line] > before[line] for line in after - before]
+        return sum(shown) / len(shown) if shown else 0.5
+
+    def is_carried_out(self, current: bytes | None) -> bool:
+        """Whether an agent has made this edit, in these words or in its own.
+
+        Every line to remove or replace must be gone, and every line to add must have a new one like it.
+        """
         if current in (self.before, self.after):
             return current == self.after
-        now, before, after = (_bare(_lines(side)) for side in (current, self.before, self.after))
-        return Indel.distance(now, after) < Indel.distance(now, before)
+        now, before, after = (_said(side) for side in (current, self.before, self.after))
+        old, left, wanted = Counter(before), Counter(now), Counter(after)
+        fresh = " ".join(left - old)
+        added = (line for start, end, new in hunks(before, after) if start == end for line in new)
+        return all(left[line] <= wanted[line] for line in old - wanted) and all(
+            fuzz.token_set_ratio(line, fresh, processor=utils.default_process) >= _SAME_THING
+            or (len(fresh) > len(line) / 2 and fuzz.partial_ratio(line, fresh) >= _SAME_THING)
+            for line in added
+            if line not in old and not line.startswith("#")
+        )
 
     def onto(self, current: bytes | None) -> bytes | None:
         """The patched file, keeping what others changed elsewhere in it."""
-        if current == self.before:
+        if current in (self.before, self.after):
             return self.after
         if current is None:
-            if self.after is None:
-                return None
             raise Conflict(f"{self.file} has been deleted or renamed since. Put it back first.")
         if self.before is None:
-            if self.after is not None and current.startswith(self.after):
-                return current
             raise Conflict(f"{self.file} has been created by another program since. Move it aside first.")
-        decoded = decode(current)
-        merged = self._merge(split_lines(decoded.text))
-        return decoded.encode("".join(merged))
-
-    def _merge(self, current: list[str]) -> list[str]:
-        before, after = _lines(self.before), _lines(self.after)
-        places = _places(_bare(before), _bare(current))
-        for start, end, new in reversed(_hunks(before, after)):
-            found = [places.get(line) for line in range(start, end)]
-            if start == end:
-                # Go back to the nearest line above that is still there.
-                at = next((places[line] + 1 for line in range(start - 1, -1, -1) if line in places), 0)
-                current[at:at] = new
-            elif None in found:
-                raise Conflict(
-                    f"Another program changed {self.file} at line {start + 1} since. Edit it by hand."
-                )
-            else:
-                for line in reversed(range(start, end)):
-                    current[places[line] : places[line] + 1] = new if line == start else []
-        eol = newline(current)
-        return [line if ending(line) else line + eol for line in current[:-1]] + current[-1:]
+        try:
+            decoded = decode(current)
+            merged = merge(self.file, lines_of(self.before), lines_of(self.after), split_lines(decoded.text))
+            return decoded.encode(merged)
+        except (Clash, Unreadable, UnicodeError):
+            raise Conflict(
+                f"The same lines of {self.file} have been changed since. Undo that first, or edit it by hand."
+            ) from None
 
 
-def _lines(data: bytes | None) -> list[str]:
+def lines_of(data: bytes | None) -> list[str]:
     return split_lines(decode(data).text) if data else []
 
 
-def _bare(lines: list[str]) -> list[str]:
-    return [line.rstrip("\r\n") for line in lines]
-
-
-def _places(old: list[str], new: list[str]) -> dict[int, int]:
-    """Where each line that survives has gone."""
-    blocks = Indel.opcodes(old, new).as_matching_blocks()
-    return {block.a + step: block.b + step for block in blocks for step in range(block.size)}
-
-
-def _hunks(old: list[str], new: list[str]) -> list[tuple[int, int, list[str]]]:
-    """Each run of old lines that differs, with the lines that take its place."""
-    hunks, a, b = [], 0, 0
-    for block in Indel.opcodes(_bare(old), _bare(new)).as_matching_blocks():
-        if block.a > a or block.b > b:
-            hunks.append((a, block.a, new[b : block.b]))
-        a, b = block.a + block.size, block.b + block.size
-    return hunks
+def _said(data: bytes | None) -> list[str]:
+    """The lines that are not blank, however they are spaced or bulleted."""
+    try:
+        lines = lines_of(data)
+    except Unreadable:
+        return []
+    return [said for line in lines if (said := " ".join(line.split()).lstrip("-*+ "))]

@@ -11,11 +11,10 @@ import tomlkit
 
 from garden_core.errors import GardenError
 from garden_core.memory import Memory, Problem
-from garden_core.places import STATE
+from garden_core.places import STATE, locate
 from garden_core.plan import Plan, Revise
 from garden_core.prose import UNSPACED
 from garden_core.store.encoding import read_text
-from garden_core.store.folder import locate
 
 GARDEN_FILE = f"{STATE}/people.toml"
 # The first file that names a person decides.
@@ -98,7 +97,8 @@ class People:
         forms = {form for form in forms if self.get(form)}
         names = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
         return re.compile(
-            rf"(?P<cited>(?i:according to|per) )?(?<!{_LETTER})(?P<name>{names})(?!{_LETTER})(?P<speaks> ?(?:{_SPEAKS}))?"
+            rf"(?P<cited>(?i:according to|per) )?(?<!{_LETTER})(?P<name>{names})(?!{_LETTER})"
+            rf"(?P<speaks> ?(?:{_SPEAKS}))?"
         )
 
 

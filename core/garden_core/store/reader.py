@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from garden_core.clock import ZONE_LEAD, parse_time
+from garden_core.clock import LATEST, ZONE_LEAD, parse_time
 from garden_core.errors import GardenError
 from garden_core.formats import Format
 from garden_core.formats.markdown import DATE
@@ -17,18 +17,18 @@ class Reader:
     def __init__(self, folder: Folder, format: Format) -> None:
         self.folder = folder
         self.format = format
-        self._parsed: dict[str, tuple[Stamp, list[Memory] | Problem]] = {}
+        self._parsed: dict[str, tuple[Stamp, list[Memory], str]] = {}
         self._first_seen = Cache(f"first seen in {folder.root}")
 
     def read(self, now: float) -> tuple[list[Memory], list[Problem]]:
         stamps = self._memory_files()
         parsed = {file: known for file, known in self._parsed.items() if stamps.get(file) == known[0]}
         fresh = {file: self._parse(file) for file in stamps if file not in parsed}
-        self._guess_dates([found for found in fresh.values() if isinstance(found, list)], now)
-        self._parsed = parsed | {file: (stamps[file], found) for file, found in fresh.items()}
-        results = [self._parsed[file][1] for file in sorted(stamps)]
-        memories = [memory for found in results if isinstance(found, list) for memory in found]
-        return _with_unique_ids(memories), [found for found in results if isinstance(found, Problem)]
+        self._guess_dates([memories for memories, _ in fresh.values()], now)
+        self._parsed = parsed | {file: (stamps[file], *found) for file, found in fresh.items()}
+        results = sorted(self._parsed.items())
+        memories = [memory for _, (_, found, _) in results for memory in found]
+        return memories, [Problem(file, flaw) for file, (_, _, flaw) in results if flaw]
 
     def _memory_files(self) -> dict[str, Stamp]:
         """Each real file once, under its own name if that is a memory file's."""
@@ -40,20 +40,23 @@ class Reader:
             seen.add(target)
         return held
 
-    def _parse(self, file: str) -> list[Memory] | Problem:
+    def _parse(self, file: str) -> tuple[list[Memory], str]:
+        """A file's memories, and what is wrong with it."""
         try:
-            return self.format.read(file, self.folder.read(file))
+            text = self.folder.read(file)
+            return self.format.read(file, text), self.format.flaw(text)
         except GardenError as error:
-            return Problem(file, str(error))
+            return [], str(error)
 
     def _guess_dates(self, files: list[list[Memory]], now: float) -> None:
-        """Date what states no date, in place. The first file time is kept, so appends make nothing younger."""
+        """Date what states no date, in place. The first file time stays: appends make nothing younger."""
         undated = [(found, row) for found in files for row, m in enumerate(found) if m.dated == "file"]
         known = self._first_seen.get(found[row].id for found, row in undated)
         learned = {}
         for found, row in undated:
             memory = found[row]
-            seen = min(self.folder.files[memory.file].modified, float(known.get(memory.id, "inf")))
+            first = parse_time(known.get(memory.id, b"").decode(errors="replace")) or LATEST
+            seen = min(self.folder.files[memory.file].modified, first)
             if (value := repr(seen).encode()) != known.get(memory.id):
                 learned[memory.id] = value
             horizon = min(seen, now) + ZONE_LEAD
@@ -61,13 +64,3 @@ class Reader:
             past = [time for time in mentioned if time is not None and time <= horizon]
             found[row] = replace(memory, created=max(past, default=seen), dated="text" if past else "file")
         self._first_seen.put(learned)
-
-
-def _with_unique_ids(memories: list[Memory]) -> list[Memory]:
-    """A copied file repeats its id; the copy is then known by its path."""
-    seen: set[str] = set()
-    for row, memory in enumerate(memories):
-        if memory.id in seen:
-            memories[row] = replace(memory, id=f"{memory.id}@{memory.file}")
-        seen.add(memory.id)
-    return memories

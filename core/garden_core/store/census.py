@@ -1,0 +1,80 @@
+"""Tell the living from the retired, and give each an id of its own."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from garden_core.memory import Memory
+from garden_core.store.ledger import StoredMark, damaged
+
+
+class Grave(Struct, frozen=True):
+    """What the ledger keeps of a retired memory."""
+
+    memory: Memory
+    format: str
+    copies: int
+    """How many with this text its file had, retired ones included. When all are there, none is retired."""
+    entry: int | None = None
+
+
+def graves_in(marks: Sequence[StoredMark]) -> list[Grave]:
+    """Those that were not restored, oldest first."""
+    graves: dict[tuple[str, str], Grave] = {}
+    for mark in marks:
+        if mark.kind in ("retired", "restored"):
+            graves.pop((mark.memory, mark.text), None)
+        if mark.kind == "retired":
+            try:
+                grave = msgspec.json.decode(mark.value, type=Grave)
+            except msgspec.DecodeError as error:
+                raise damaged(error) from error
+            graves[mark.memory, mark.text] = replace(grave, entry=mark.entry)
+    return list(graves.values())
+
+
+class Census:
+    """Copies are numbered in order, passing over retired numbers, so that retiring one renames no other."""
+
+    def __init__(self, found: Sequence[Memory], graves: Sequence[Grave]) -> None:
+        standing = _standing(found, graves)
+        buried = {(grave.memory.id, grave.memory.text) for grave in standing}
+        self._taken: set[str] = set()
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+        self.living = [self._named(memory, buried) for memory in found if not memory.retired]
+        self.graves: dict[str, Grave] = {}
+        self.retired: list[Memory] = []
+        # A format with a place for retired memories has the better copy of those that lie there.
+        lying = [memory for memory in found if memory.retired]
+        by_id = {grave.memory.id: grave for grave in standing}
+        for memory in lying:
+            self._bury(memory, by_id.get(memory.id))
+        claimed = {memory.id for memory in lying}
+        for grave in reversed(standing):
+            if grave.memory.id not in claimed:
+                self._bury(replace(grave.memory, retired=True), grave)
+
+    def _bury(self, memory: Memory, grave: Grave | None) -> None:
+        self.retired.append(self._named(memory, set()))
+        if grave:
+            self.graves[self.retired[-1].id] = grave
+
+    def _named(self, memory: Memory, reserved: set[tuple[str, str]]) -> Memory:
+        id = memory.id
+        while id in self._taken or (reserved and (id, memory.text) in reserved):
+            id = f"{memory.id}~{next(self._numbers[memory.id])}"
+        self._taken.add(id)
+        return memory if id == memory.id else replace(memory, id=id)
+
+
+def _standing(found: Sequence[Memory], graves: Sequence[Grave]) -> list[Grave]:
+    """A memory that is in its file, by a `git checkout` say, is not retired."""
+    groups = defaultdict(list)
+    for grave in graves:
+        groups[grave.memory.file, grave.memory.text].append(grave)
+    present = Counter((m.file, m.text) for m in found) if graves else Counter()
+    return [g for key, group in groups.items() for g in group[: max(0, group[-1].copies - present[key])]]
