@@ -86,7 +86,13 @@ class ReviewSettings(Section, frozen=True):
 
 class ReflectionSettings(Section, frozen=True):
     recent_days: Positive = 7
-    largest_cluster: Annotated[int, Meta(ge=2, le=100)] = 8
+    gate: Share = 0.8
+    """The least chance of being a lasting fact at which a logged sentence is promoted."""
+    insights: Annotated[int, Meta(ge=0, le=100)] = 2
+    """The most that one cycle proposes."""
+    kept_insights: Count = 4
+    """The most that core memory holds. Beyond that, a new one replaces the oldest."""
+    largest_cluster: Annotated[int, Meta(ge=3, le=100)] = 8
     active_limit: Count = 500
     fresh_days: Positive = 30
     wake_up_memories: Few = 10
@@ -112,10 +118,22 @@ class ModelSettings(Section, frozen=True):
     idle_minutes: Positive = 10
 
 
+class LanguageModelSettings(Section, frozen=True):
+    endpoint: Annotated[str, Meta(pattern=r"^https?://[^\s/]+(/\S*)?$")]
+    """The base URL of an OpenAI-compatible API, such as http://127.0.0.1:8080/v1."""
+    model: str = "default"
+    key_variable: str = ""
+    """The environment variable that holds the key. A local server needs none."""
+    timeout_seconds: Positive = 60
+    retries: Annotated[int, Meta(ge=0, le=10)] = 1
+    max_tokens: Count = 1_000
+
+
 class UserSettings(Section, frozen=True):
     """The user's own `config.toml`. A folder may come from a stranger, so it cannot name a model."""
 
     models: ModelSettings = field(default_factory=ModelSettings)
+    language_model: LanguageModelSettings | None = None
 
 
 S = TypeVar("S", bound=Section)
@@ -137,9 +155,9 @@ def _explain(kind: type[Section], complaint: str) -> str:
     if not unknown:
         return f"{where}: {reason[0].lower()}{reason[1:].replace('`', '')}. Correct or remove it."
     name = f"{where}.{unknown[1]}".lstrip(".")
-    if name == "models":
-        return "models can be named only in your own config folder. Move that section there."
+    if name in UserSettings.__struct_fields__:
+        return f"{name} can be named only in your own config folder. Move that section there."
     sections: dict[str, dict[str, object]] = msgspec.to_builtins(kind())
-    known = [*sections, *(f"{section}.{key}" for section, keys in sections.items() for key in keys)]
+    known = [*sections, *(f"{section}.{key}" for section, keys in sections.items() for key in keys or ())]
     close = difflib.get_close_matches(name, known, n=1)
     return f"{name} does not exist. " + (f"Did you mean {close[0]}?" if close else "Remove it.")

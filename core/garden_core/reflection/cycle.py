@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import msgspec
 
@@ -16,9 +16,11 @@ from garden_core.prose import counted
 from garden_core.recall.wake_up import wake_up
 from garden_core.reflection import limits
 from garden_core.reflection.history import PastCycle, Vitals, fingerprint, is_late, past_cycles
+from garden_core.reflection.language_model import LanguageModel
 from garden_core.reflection.phases import Reflection
-from garden_core.reflection.proposal import Proposal
+from garden_core.reflection.proposal import Proposal, size
 from garden_core.reflection.report import constellation_map, report
+from garden_core.settings import LanguageModelSettings
 from garden_core.significance.patterns import health
 from garden_core.snapshot import Snapshot
 
@@ -53,7 +55,7 @@ class Cycle:
         chosen, corpus = list(accepted), self.snapshot.corpus
         gone = [corpus.rows[memory.id] for each in chosen for memory in each.retired]
         added = sum(len(each.added) for each in chosen)
-        core = sum(len(memory.text) for memory in corpus.memories if memory.core)
+        core = sum(size(memory.text) for memory in corpus.memories if memory.core)
         return Vitals(
             memories=len(corpus.memories) - len(gone) + added,
             core_size=core + sum(each.growth for each in chosen),
@@ -78,11 +80,15 @@ class Cycle:
         fates = {"Applied": chosen, "Rejected": refused, "Left for you": left}
         phases = {phase.name: phase.summary for phase in self.phases}
         steps: list[Step] = [step for each in chosen for step in each.plan.steps]
-        steps += [Mark("verdict", value=key) for each in refused for key in (each.id, *each.keys)]
+        # What was written once is not proposed again, even after a person has reworded or retired it.
+        settled = (*refused, *(each for each in chosen if each.added))
+        steps += [Mark("verdict", value=key) for each in settled for key in sorted(each.names)]
         steps += [
             Mark("cycle", value=msgspec.json.encode(record, order="deterministic").decode()),
             _write(format.wake_up_file, wake_up(snapshot, gone)),
-            _write(f"{STATE}/echo_maps/constellation_patterns.toml", constellation_map(snapshot, gone)),
+            Revise(
+                f"{format.echo_maps}/constellation_patterns.toml", partial(constellation_map, snapshot, gone)
+            ),
             _write(record.report, report([*past, record], phases, fates, self.notes)),
         ]
         return Plan(f"Reflect: {len(chosen):,} of {counted(len(self.proposals), 'proposal')}", tuple(steps))
@@ -108,7 +114,7 @@ class Cycle:
             after=self.after(chosen),
             applied=len(chosen),
             resume=min([now, *(max(memory.created for memory in each.memories) for each in waiting)]),
-            left=frozenset(each.id for each in left),
+            left=frozenset(name for each in left for name in each.names),
             read=frozenset(map(fingerprint, (*late, *moved))),
         )
 
@@ -122,13 +128,16 @@ def reflect(
     models: Models,
     progress: Progress = quiet,
     on_phase: Callable[[Phase], None] | None = None,
+    endpoint: LanguageModelSettings | None = None,
 ) -> Cycle:
     """Reflect on a snapshot that has been reviewed. `on_phase` is called as each phase ends."""
-    work = Reflection(snapshot, models, progress)
+    work = Reflection(snapshot, models, progress, LanguageModel(endpoint) if endpoint else None)
     phases: list[Phase] = []
     for name in PHASES:
         progress(f"Reflecting: {name}", len(phases), len(PHASES))
         phases.append(Phase(name, getattr(work, name)()))
         if on_phase:
             on_phase(phases[-1])
-    return Cycle(snapshot, tuple(phases), tuple(work.proposals), tuple(work.notes), tuple(work.deferred))
+    return Cycle(
+        snapshot, tuple(phases), tuple(work.offers.made), tuple(work.notes()), tuple(work.offers.deferred)
+    )

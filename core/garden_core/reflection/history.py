@@ -7,6 +7,7 @@ from garden_core.clock import DAY
 from garden_core.memory import Memory, digest
 from garden_core.significance.patterns import Health
 from garden_core.store.corpus import Corpus
+from garden_core.store.folder import text_of
 
 REST = DAY / 2
 """For so long after a cycle, only new memories bring new proposals."""
@@ -31,7 +32,7 @@ class PastCycle(Struct, frozen=True):
     resume: float
     """The next cycle looks back at least to here, so that nothing undecided is lost."""
     left: frozenset[str]
-    """The ids of the proposals that were neither accepted nor rejected."""
+    """The names of the proposals that were neither accepted nor rejected."""
     read: frozenset[str]
     """The fingerprints of the newest memories, and of those that it moved."""
 
@@ -51,3 +52,11 @@ def fingerprint(memory: Memory) -> str:
 def past_cycles(corpus: Corpus) -> list[PastCycle]:
     """Oldest first. A cycle that was undone is not among them."""
     return [msgspec.json.decode(mark.value, type=PastCycle) for mark in corpus.marks if mark.kind == "cycle"]
+
+
+def report_of(corpus: Corpus, entry: int) -> str:
+    """The report that a journal entry wrote, or "" if it is no cycle in force."""
+    marks = (mark for mark in corpus.marks if mark.kind == "cycle" and mark.entry == entry)
+    return next(
+        (text_of(corpus.root, msgspec.json.decode(m.value, type=PastCycle).report) for m in marks), ""
+    )

@@ -52,7 +52,7 @@ def unattended(corpus: Corpus, proposals: Sequence[Proposal]) -> list[Proposal]:
         )
         too_much = any(count > _UNATTENDED_SHARE * entries[file] for file, count in more.items())
         grows = proposal.kind == "insight" and growth + proposal.growth > 0
-        if proposal.lossless and not too_much and not grows:
+        if proposal.safe and not too_much and not grows:
             chosen.add(proposal.id)
             taken = more
             growth += proposal.growth if proposal.kind != "promote" else 0

@@ -1,17 +1,22 @@
 """The five phases. Each adds to the proposals, and says in one line what it found."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import inf
 
-from garden_core.clock import DAY
-from garden_core.errors import GardenError
+from garden_core.clock import DAY, day_of
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
 from garden_core.prose import counted
-from garden_core.reflection import limits, upkeep
-from garden_core.reflection.history import REST, past_cycles
+from garden_core.reflection import gate, insights, promotion, themes, upkeep
+from garden_core.reflection.distillation import distillations
+from garden_core.reflection.entailment import Judge
+from garden_core.reflection.history import past_cycles
+from garden_core.reflection.language_model import LanguageModel
+from garden_core.reflection.lines import Lines
+from garden_core.reflection.offers import Offers
 from garden_core.reflection.proposal import Proposal
+from garden_core.review.claims import is_insight
 from garden_core.snapshot import Snapshot
 
 _NOUNS = {
@@ -19,25 +24,29 @@ _NOUNS = {
     "promote": "promotion",
     "insight": "insight",
     "distil": "distillation",
-    "limit": "move for the size limit",
+    "limit": "size-limit move",
     "merge": "merge",
-    "fade": "move to fading",
+    "fade": "fading move",
     "formative": "formative flag",
 }
 """In the order in which they matter."""
+_MOST_PROMOTIONS = 10
 
 
 class Reflection:
-    def __init__(self, snapshot: Snapshot, models: Models, progress: Progress) -> None:
-        self.proposals: list[Proposal] = []
-        self.deferred: list[Proposal] = []
-        self.notes: list[str] = []
-        self._snapshot, self._models, self._progress = snapshot, models, progress
-        self._corpus = snapshot.corpus
-        self._changed: set[str] = set()
-        self._last = next(reversed(past_cycles(self._corpus)), None)
-        recently = snapshot.now - self._corpus.settings.reflection.recent_days * DAY
+    def __init__(
+        self, snapshot: Snapshot, models: Models, progress: Progress, language_model: LanguageModel | None
+    ) -> None:
+        self._last = next(reversed(past_cycles(snapshot.corpus)), None)
+        self.offers = Offers(snapshot, self._last, progress)
+        self._snapshot, self._corpus = snapshot, snapshot.corpus
+        self._settings = snapshot.corpus.settings.reflection
+        self._judge, self._lines = Judge(models, progress), Lines(snapshot)
+        self._model = language_model
+        recently = snapshot.now - self._settings.recent_days * DAY
         self._since = min(recently, self._last.resume) if self._last else -inf
+        self._facts: list[promotion.Fact] = []
+        self._themes: list[themes.Theme] = []
 
     def orient(self) -> str:
         memories = self._corpus.memories
@@ -46,64 +55,81 @@ class Reflection:
         return f"{counted(len(memories), 'memory')}, {core:,} of them core, in {groups}"
 
     def signal(self) -> str:
-        recent = sum(not memory.core and memory.created >= self._since for memory in self._corpus.memories)
-        return f"{counted(recent, 'memory')} to read"
+        snapshot = self._snapshot
+        born = (memory for memory, born in zip(snapshot.memories, snapshot.born, strict=True) if born)
+        recent = [memory for memory in born if not memory.core and memory.created >= self._since]
+        logged = self._lines.of(filter(promotion.is_logged, recent))
+        least = gate.MAYBE if self._model else self._settings.gate
+        self._facts = promotion.lasting_facts(snapshot, logged, self._judge, least)
+        self._themes = themes.find(snapshot, self._lines, self._judge, self._since)
+        facts = counted(len(self._facts), "possible lasting fact" if self._model else "lasting fact")
+        stale = sum(item.kind == "stale" for item in snapshot.queue)
+        read = counted(len(recent), "memory") + (f" since {day_of(self._since)}" if self._last else "")
+        return f"{facts} and {counted(len(self._themes), 'theme')} in {read}; {stale:,} stale in core"
 
     def consolidate(self) -> str:
-        made = self._offer(upkeep.merges(self._snapshot))
-        rows = [row for row, m in enumerate(self._corpus.memories) if not m.core and not m.formative]
-        made += self._offer(upkeep.formative(self._snapshot, rows))
-        if disputes := sum(item.kind == "contradiction" for item in self._snapshot.queue):
-            self.notes.append(f"Left for you in Review: {counted(disputes, 'contradiction')}.")
+        corpus, consider = self._corpus, self.offers.consider
+        made = consider(upkeep.merges(self._snapshot))
+        unsound = self.offers.changed | corpus.withheld
+        sound = [m for m in corpus.memories if m.id not in unsound and not self._lines.in_dispute(m)]
+        made += consider(distillations(sound, corpus.verdicts, self._judge, self._model))
+        made += consider(self._promotions())
+        made += consider(self._insights())
+        cited = {memory.id for proposal in made for memory in proposal.memories}
+        made += consider(upkeep.formative(self._snapshot, [m for m in sound if m.id not in cited]))
         return _tally(made) or "nothing to merge, promote or distil"
 
     def prune(self) -> str:
-        made = self._offer(upkeep.trims(self._snapshot, self._changed))
-        made += self._offer(upkeep.shelving(self._snapshot, lambda memory: memory.id in self._changed))
+        offers = self.offers
+        made = offers.consider(upkeep.trims(self._snapshot, offers.changed))
+        used = {memory.id for proposal in offers.made for memory in proposal.memories}
+        unused = [m for m in self._corpus.memories if m.id not in used and not self._lines.in_dispute(m)]
+        made += offers.consider(upkeep.shelving(self._snapshot, unused, self._judge))
         return _tally(made) or "nothing to move"
 
     def evaluate(self) -> str:
-        self.proposals.sort(key=lambda proposal: list(_NOUNS).index(proposal.kind))
-        if not self.proposals:
+        if not (proposals := self.offers.made):
             return "nothing to propose"
-        growth = sum(proposal.growth for proposal in self.proposals)
+        proposals.sort(key=lambda proposal: list(_NOUNS).index(proposal.kind))
+        growth = sum(proposal.growth for proposal in proposals)
         change = f"{'grow' if growth > 0 else 'shrink'} by {counted(abs(growth), 'character')}"
-        return (
-            f"{counted(len(self.proposals), 'proposal')}; core would {change if growth else 'keep its size'}"
-        )
+        return f"{counted(len(proposals), 'proposal')}; core would {change if growth else 'keep its size'}"
 
-    def _offer(self, proposals: Iterable[Proposal]) -> list[Proposal]:
-        """Take those that are wanted now and that can be applied with any of the others."""
-        made = []
-        for proposal in proposals:
-            self._progress("Weighing proposals", 0, 0)
-            if proposal.id in self._corpus.verdicts or proposal.changed & (
-                self._changed | self._corpus.awaiting
-            ):
-                continue
-            if self._is_too_soon(proposal) or (proposal.added and not self._fits(proposal)):
-                self.deferred.append(proposal)
-                continue
-            made.append(proposal)
-            self.proposals.append(proposal)
-            self._changed |= proposal.changed
-        return made
+    def notes(self) -> Iterator[str]:
+        yield from (*self.offers.problems, *(self._model.notes if self._model else ()))
+        if crowded_out := self.offers.crowded_out:
+            yield f"Core memory is full. A later day's cycle will offer what fits of: {_tally(crowded_out)}."
+        merged = sum(proposal.kind == "merge" for proposal in self.offers.made)
+        kinds = Counter(item.kind for item in self._snapshot.queue)
+        waiting = {"contradiction": kinds["contradiction"], "possible duplicate": kinds["duplicate"] - merged}
+        if left := [counted(count, noun) for noun, count in waiting.items() if count]:
+            yield f"Left for you in Review: {' and '.join(left)}."
 
-    def _is_too_soon(self, proposal: Proposal) -> bool:
-        """Whether only the last cycle's own changes, or the places that it freed, bring this one up."""
-        last = self._last
-        if not last or not 0 <= self._snapshot.now - last.at < REST or proposal.kind in ("trim", "limit"):
-            return False
-        return proposal.id not in last.left and not any(map(last.missed, proposal.memories))
+    def _promotions(self) -> Iterator[Proposal]:
+        passed = 0
+        for fact in self._facts:
+            self._judge.progress("Weighing facts", 0, 0)
+            proposal = promotion.promotion(fact, by_language_model=bool(self._model))
+            waits = passed == _MOST_PROMOTIONS or self.offers.is_too_soon(proposal)
+            lasting = None if waits else self._model.is_lasting(fact.text) if self._model else True
+            if lasting is None:
+                self.offers.deferred.append(proposal)
+            elif lasting:
+                passed += 1
+                yield proposal
 
-    def _fits(self, proposal: Proposal) -> bool:
-        """Room that another proposal would free does not count, because that one may be rejected."""
-        growing = [other for other in self.proposals if other.growth > 0]
-        try:
-            return (limits.room_after(self._corpus, [*growing, proposal]) or 0) >= 0
-        except GardenError as error:
-            self.notes.append(f"Not proposed: {proposal.title}. {error}")
-            return False
+    def _insights(self) -> Iterator[Proposal]:
+        written = sorted(filter(is_insight, self._corpus.memories), key=lambda memory: memory.created)
+        free = self._settings.kept_insights - len(written)
+        oldest = (memory for memory in written if not memory.pinned and not memory.verified)
+        for number, theme in enumerate(self._themes[: self._settings.insights]):
+            replaced = None if number < free else next(oldest, None)
+            if replaced or number < free:
+                proposal = insights.insight(theme, self._snapshot.now, replaced)
+                if self._model and not self.offers.is_too_soon(proposal):
+                    summary = insights.summary(theme, self._model, self._judge)
+                    proposal = insights.insight(theme, self._snapshot.now, replaced, summary)
+                yield proposal
 
 
 def _tally(proposals: Iterable[Proposal]) -> str:

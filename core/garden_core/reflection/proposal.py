@@ -26,8 +26,8 @@ class Proposal:
     """The wording that would stand, if a person may change it."""
     home: Memory | None = None
     """The memory that takes that wording. Without one, the wording is a new memory."""
-    lossless: bool = True
-    """It loses no fact even if every model misjudged it."""
+    safe: bool = True
+    """It needs nobody to look at it: it loses no fact, and a language model wrote none of it."""
     keys: tuple[str, ...] = ()
     """What a rejection remembers besides the id, so that it does not return in another shape."""
 
@@ -42,6 +42,10 @@ class Proposal:
             if not isinstance(step, Rewrite):
                 steps.append(replace(step, text=text) if isinstance(step, Add) else step)
         return replace(self, text=text, plan=replace(self.plan, steps=tuple(steps)))
+
+    @property
+    def names(self) -> set[str]:
+        return {self.id, *self.keys}
 
     @property
     def retired(self) -> list[Memory]:
@@ -74,10 +78,15 @@ class Proposal:
         """How many characters core memory gains."""
         rewritten = (step for step in self.plan.steps if isinstance(step, Rewrite) and step.memory.core)
         return (
-            sum(len(step.text) for step in self.added if step.kind != "memory")
-            + sum(len(step.text) - len(step.memory.text) for step in rewritten)
-            - sum(len(memory.text) for memory in self.taken)
+            sum(size(step.text) for step in self.added if step.kind != "memory")
+            + sum(size(step.text) - size(step.memory.text) for step in rewritten)
+            - sum(size(memory.text) for memory in self.taken)
         )
+
+
+def size(text: str) -> int:
+    """In characters, apart from the date with which some formats open an entry."""
+    return len(undated(text))
 
 
 def quoted(text: str, length: int = 70) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from garden_core.clock import day_of, iso
 from garden_core.prose import counted, gist, mask
@@ -13,6 +14,7 @@ from garden_core.snapshot import Snapshot
 
 _MOST_SOURCES = 8
 _MOST_CYCLES = 12
+_MOST_MAPPED = 50
 
 
 def report(
@@ -63,14 +65,20 @@ def _entry(proposal: Proposal) -> Iterator[str]:
         yield f"  - and {len(proposal.memories) - _MOST_SOURCES:,} more"
 
 
-def constellation_map(snapshot: Snapshot, without: Collection[str]) -> str:
-    """The constellations as TOML, less the memories with these ids."""
+def constellation_map(snapshot: Snapshot, without: Collection[str], old: str) -> str:
+    """The constellations as TOML, less the memories with these ids. Whatever else the old file held stays."""
     tables = []
     for group in snapshot.patterns.constellations:
-        members = [memory for row in group.rows if (memory := snapshot.memories[row]).id not in without]
-        days = [day_of(memory.created) for memory in members if memory.dated == "stated"]
-        span = {"first": min(days), "last": max(days)} if days else {}
-        ids = [memory.id for memory in members]
-        tables += [{"name": group.name, "motifs": list(group.about), **span, "memories": ids}] if ids else []
-    heading = "# Written anew by each reflection of Memory Garden.\n"
-    return heading + tomlkit.dumps({"updated": iso(snapshot.now), "constellations": tables})
+        rows = sorted(group.rows, key=lambda row: -snapshot.resonance[row])
+        if members := [memory for row in rows if (memory := snapshot.memories[row]).id not in without]:
+            days = [day_of(memory.created) for memory in members if memory.dated == "stated"]
+            span = {"first": min(days), "last": max(days)} if days else {}
+            ids = [memory.id for memory in members[:_MOST_MAPPED]]
+            about = {"name": group.name, "motifs": list(group.about), "size": len(members)}
+            tables.append({**about, **span, "memories": ids})
+    try:
+        document = tomlkit.parse(old)
+    except TOMLKitError:
+        document = tomlkit.document()
+    document.update({"updated": iso(snapshot.now), "constellations": tables})
+    return tomlkit.dumps(document)

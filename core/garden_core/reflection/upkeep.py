@@ -1,17 +1,22 @@
 """The proposals that write no new words: merging, flagging and moving."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from garden_core.clock import DAY, day_of
 from garden_core.curation.repairs import repairs
+from garden_core.meaning.vectors import reading
 from garden_core.memory import Memory, digest
 from garden_core.plan import Mark, Plan, Shelve
-from garden_core.prose import counted, gist, mask
+from garden_core.prose import counted, gist, mask, sentences
+from garden_core.reflection import gate
+from garden_core.reflection.entailment import Judge
 from garden_core.reflection.proposal import Kind, Proposal, quoted
 from garden_core.review import resolve
+from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
 from garden_core.store.folder import text_of
 
+_SURE = 0.9
 _MOST_FORMATIVE = 2
 _FEWEST_RETURNS = 3
 _CROWDED = 0.9
@@ -20,7 +25,7 @@ _CROWDED = 0.9
 
 def merges(snapshot: Snapshot) -> Iterator[Proposal]:
     for item in snapshot.queue:
-        if item.kind == "duplicate":
+        if item.kind == "duplicate" and _is_safe(item):
             keeper = item.keeper
             yield Proposal(
                 id=digest("merge", item.id),
@@ -31,13 +36,23 @@ def merges(snapshot: Snapshot) -> Iterator[Proposal]:
                 plan=resolve.keep(item, item.suggested, snapshot.now),
                 text=keeper.text if mask(keeper.text) == keeper.text else "",
                 home=keeper,
-                lossless=item.exact,
+                safe=item.exact,
             )
 
 
-def formative(snapshot: Snapshot, rows: Sequence[int]) -> Iterator[Proposal]:
-    """Among these rows, the resonant memories that began something which keeps coming back."""
+def _is_safe(item: Item) -> bool:
+    """A document repeats itself on purpose, and would have a hole. Such repeats stay in Review."""
+    copies = (memory for memory in item.memories if memory != item.keeper)
+    entries = all(memory.core or memory.dated == "stated" or memory.unit == "note" for memory in copies)
+    return entries and item.confidence >= _SURE
+
+
+def formative(snapshot: Snapshot, memories: Sequence[Memory]) -> Iterator[Proposal]:
+    """Among these, the resonant memories that began something which keeps coming back."""
     least, found = snapshot.corpus.settings.resonance.resonant, 0
+    rows = (
+        snapshot.corpus.rows[memory.id] for memory in memories if not memory.core and not memory.formative
+    )
     for row in sorted(rows, key=lambda row: -snapshot.resonance[row]):
         memory = snapshot.memories[row]
         if snapshot.resonance[row] < least or found == _MOST_FORMATIVE:
@@ -66,19 +81,13 @@ def trims(snapshot: Snapshot, sparing: Collection[str]) -> Iterator[Proposal]:
             yield Proposal(id, "trim", repair.plan.summary, repair.reason, repair.memories, repair.plan)
 
 
-def shelving(snapshot: Snapshot, spared: Callable[[Memory], bool]) -> Iterator[Proposal]:
+def shelving(snapshot: Snapshot, candidates: Sequence[Memory], judge: Judge) -> Iterator[Proposal]:
     """Move what has faded, and then the least weighty if the garden is still near its limit."""
     corpus, memories = snapshot.corpus, snapshot.memories
     if not corpus.format.has_shelf:
         return
-    active = [row for row, memory in enumerate(memories) if not memory.shelved and not memory.core]
-    movable = [
-        row
-        for row in active
-        if memories[row].dated == "stated"
-        and not (memories[row].pinned or snapshot.planting.traits["formative"][row] or spared(memories[row]))
-        and _stays(memories[row]) not in corpus.verdicts
-    ]
+    active = sum(not memory.shelved and not memory.core for memory in memories)
+    movable = [corpus.rows[memory.id] for memory in _passing(snapshot, candidates, judge)]
     salience, settings = snapshot.decay.salience, corpus.settings
     faded = [row for row in movable if salience[row] < settings.decay.active]
     if faded:
@@ -86,13 +95,29 @@ def shelving(snapshot: Snapshot, spared: Callable[[Memory], bool]) -> Iterator[P
         why = f"Salience is below {settings.decay.active:g}, with no recall for {counted(days, 'day')}."
         yield _move("fade", [memories[row] for row in faded], why)
     limit = settings.reflection.active_limit
-    excess = len(active) - len(faded) - int(limit * _CROWDED)
+    excess = active - len(faded) - int(limit * _CROWDED)
     week_ago = snapshot.now - settings.reflection.recent_days * DAY
     rest = {row for row in movable if snapshot.decay.since[row] < week_ago}.difference(faded)
     if excess > 0 and rest:
         lightest = sorted(rest, key=lambda row: (snapshot.weight[row] * salience[row], row))[:excess]
-        why = f"{len(active):,} memories are active and the limit is {limit:,}. These weigh least."
+        why = f"{active:,} memories are active and the limit is {limit:,}. These weigh least."
         yield _move("limit", [memories[row] for row in lightest], why)
+
+
+def _passing(snapshot: Snapshot, memories: Sequence[Memory], judge: Judge) -> list[Memory]:
+    """The active ones that may move. A guessed date never justifies it, and an allergy never fades."""
+    formative, corpus = snapshot.planting.traits["formative"], snapshot.corpus
+    free = [
+        memory
+        for memory in memories
+        if memory.dated == "stated"
+        and not (memory.shelved or memory.core or memory.pinned or formative[corpus.rows[memory.id]])
+        and _stays(memory) not in corpus.verdicts
+    ]
+    said = [(memory.id, sentence) for memory in free for sentence in sentences(reading(memory))]
+    chances = gate.weigh([sentence for _, sentence in said], judge.models, judge.progress)[:, gate.LASTING]
+    lasting = {id for (id, _), chance in zip(said, chances, strict=True) if chance >= gate.MAYBE}
+    return [memory for memory in free if memory.id not in lasting]
 
 
 def _stays(memory: Memory) -> str:

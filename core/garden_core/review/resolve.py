@@ -105,18 +105,21 @@ def _replace_claims(changes: dict[Claim, str], standing: str, now: float) -> Ite
                 text = ""
                 break
             text = (
-                text[: claim.start] + new + text[claim.end :] if new else _cut(text, claim.start, claim.end)
+                text[: claim.start] + new + text[claim.end :] if new else _cut(text, claim)
             )
         yield Mark("superseded", memory)
         yield Rewrite(memory, text) if has_words(undated(text)) else Retire(memory)
 
 
-def _cut(text: str, start: int, end: int) -> str:
-    """Drop a span, and its line too if only a list marker would be left."""
-    above, newline, before = text[:start].rpartition("\n")
-    after, line_end, below = text[end:].partition("\n")
+def _cut(text: str, claim: Claim) -> str:
+    """Drop a claim, and its line too if only a list marker would be left."""
+    above, newline, before = text[: claim.start].rpartition("\n")
+    after, line_end, below = text[claim.end :].partition("\n")
     if not _BARE_MARKER.fullmatch(before + after):
         return f"{above}{newline}{(before + after.lstrip()).rstrip()}{line_end}{below}"
     if not above.rpartition("\n")[2].strip():
         below = below.removeprefix("\n")
+    if not newline and claim.memory.unit == "block":
+        # The first nested item moves up behind the block's own marker.
+        below = re.sub(r"^\s*[-*+] ", "", below)
     return f"{above}{newline}{below}".strip("\n")
