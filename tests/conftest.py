@@ -1,5 +1,9 @@
+import os
+
 import pytest
-from support import write_files
+
+from garden_core.demo import grow_demo
+from support import NOW, write_files
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -19,3 +23,21 @@ def private_home(tmp_path_factory):
 def folder(tmp_path):
     """Makes a memory folder from a mapping of file names to texts or bytes."""
     return lambda files: write_files(tmp_path / "notes", files)
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """The demo as grown at NOW, file times included."""
+    root = tmp_path / "demo"
+    grow_demo(root, NOW)
+    for path in root.rglob("*"):
+        os.utime(path, (NOW, NOW))
+    return root
+
+
+@pytest.fixture
+def no_models(tmp_path, monkeypatch):
+    """Settings that name models which are not there."""
+    names = ("encoder", "multilingual_encoder", "nli", "multilingual_nli")
+    settings = "[models]\n" + "".join(f"{name} = '{tmp_path / 'missing' / name}'\n" for name in names)
+    monkeypatch.setenv("GARDEN_CONFIG_DIR", str(write_files(tmp_path / "config", {"config.toml": settings})))

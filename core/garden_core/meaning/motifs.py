@@ -59,11 +59,12 @@ class Motifs:
 
 def _distinct(ranked: Iterable[str], count: int) -> list[str]:
     """The first few, no one a part of another."""
-    names: list[str] = []
+    names: dict[str, str] = {}
     for name in ranked:
-        if len(names) < count and not any(name in other or other in name for other in names):
-            names.append(name)
-    return names
+        bare = name.replace("-", "")
+        if len(names) < count and not any(bare in other or other in bare for other in names):
+            names[bare] = name
+    return list(names.values())
 
 
 def find_motifs(

@@ -48,11 +48,11 @@ def rewrite(item: Item, text: str, now: float) -> Plan:
     text = unmask(text, claims[0].text)
     summary = f"Rewrite as {_quote(text)}"
     if item.kind == "contradiction":
+        if text in (wordings := [side[0].text for side in item.sides]):
+            return keep(item, wordings.index(text), now)
         home = next((claim for claim in claims if not claim.memory.history), None)
-        changes = {
-            claim: text if claim == home else "" for claim in claims if claim == home or claim.text != text
-        }
-        added = () if home or len(changes) < len(set(claims)) else (Add(text, now),)
+        changes = {claim: text if claim == home else "" for claim in claims}
+        added = () if home else (Add(text, now),)
         verified = (Mark("verify", home.memory),) if home else ()
         return Plan(summary, (*_replace_claims(changes, text, now), *added, *verified))
     others = [claim for claim in dict.fromkeys(claims) if claim != claims[0]]

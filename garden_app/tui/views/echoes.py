@@ -80,7 +80,8 @@ class EchoesView(View):
         else:
             hops = list(_tree(patterns, row))
             centre = self.garden.memories[row].id
-            self._tree.show(hops, None if centre == self._centre else [hop.echo for hop in hops].index(None))
+            moved = centre != self._centre
+            self._tree.show(hops, [hop.echo for hop in hops].index(None) if moved else None, centred=moved)
             self._centre = centre
             pattern = patterns.chain(row).pattern or patterns.chain(row, forwards=True).pattern
             self._tree.border_title = Content("Echo chain  ") + words(one_line(" · ".join(pattern)), GOOD)

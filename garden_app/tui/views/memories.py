@@ -104,7 +104,7 @@ class MemoriesView(Curating):
             card.show(look.memory_text(memory), memory.id)
             row = None
         else:
-            card.show_memory(self._shown or self.garden, row, explained=not self.app.spacious)
+            card.show_memory(self._shown or self.garden, row, explained=not self.app.spacious, tight=False)
         self.query_one(WhyPanel).show_memory(self._shown or self.garden, row)
         self.refresh_bindings()
 

@@ -9,6 +9,7 @@ from garden_app.tui import look
 from garden_app.tui.look import COOL, GOOD, MUTED, lines, words
 from garden_app.tui.widgets.panel import Panel
 from garden_core.clock import DAY, day_of
+from garden_core.prose import counted
 from garden_core.significance.explanation import reaches, resonance_parts, weight_parts
 from garden_core.snapshot import Snapshot
 
@@ -16,7 +17,9 @@ _ECHOES_SHOWN = 3
 
 
 class MemoryCard(Panel):
-    def show_memory(self, garden: Snapshot, row: int | None, *, explained: bool = False) -> None:
+    def show_memory(
+        self, garden: Snapshot, row: int | None, *, explained: bool = False, tight: bool = True
+    ) -> None:
         if row is None:
             self.label("")
             self.show(words("No memory is selected.", MUTED))
@@ -24,6 +27,8 @@ class MemoryCard(Panel):
         memory = garden.memories[row]
         self.label(look.caption(garden, row), look.whereabouts(memory, garden.speakers[row]))
         text = look.memory_text(memory)
+        if tight:
+            text = lines(line for line in text.split("\n") if line.plain.strip())
         if explained:
             self.show(lambda width: lines([text, Content(), explain(garden, row, width)]), memory.id)
         else:
@@ -71,9 +76,11 @@ def explain(garden: Snapshot, row: int, width: int) -> Content:
     parts.append(
         heading("Salience", garden.decay.salience[row], look.state_style(garden, row), outlook(garden, row))
     )
+    copies = int((garden.planting.node == garden.planting.node[row]).sum()) - 1 if garden.scored[row] else 0
     facts = {
         "Motifs": " · ".join(garden.planting.motifs(row)[:8]),
         "Under": " › ".join(memory.context),
+        "Copies": f"scores as one with {counted(copies, 'other')} of the same words" if copies else "",
         "Verified": day_of(memory.verified) if memory.verified else "",
         "Id": f"{memory.id} · {garden.layer(row)}",
     }

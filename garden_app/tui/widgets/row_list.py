@@ -56,17 +56,15 @@ class RowList(Canvas, Generic[T]):
     def current(self) -> T | None:
         return self.items[self.cursor] if len(self.items) else None
 
-    def show(self, items: Sequence[T], cursor: int | None = None) -> None:
+    def show(self, items: Sequence[T], cursor: int | None = None, *, centred: bool = False) -> None:
         """A cursor that was in sight stays on its line of the screen."""
         line = self.cursor * self._row_height - self.scroll_offset.y
         was = self.cursor
         self.items = items
         self.cursor = max(0, min(was if cursor is None else cursor, len(items) - 1))
         self.virtual_size = Size(1, len(items) * self._row_height)
-        if self.cursor != was:
-            line = max(0, min(line, self.size.height - self._row_height))
-            top = self.cursor * self._row_height - line
-            self.call_after_refresh(self.scroll_to, y=top, animate=False, immediate=True)
+        if centred or self.cursor != was:
+            self.call_after_refresh(self._place, None if centred else line)
         self.refresh()
 
     def draw(self, line: int) -> Content:
@@ -98,6 +96,12 @@ class RowList(Canvas, Generic[T]):
 
     def on_resize(self) -> None:
         self._reveal()
+
+    def _place(self, line: int | None) -> None:
+        """Scroll the cursor to this line of the screen, or to the middle."""
+        lowest = self.size.height - self._row_height
+        top = self.cursor * self._row_height - max(0, min(lowest // 2 if line is None else line, lowest))
+        self.scroll_to(y=top + -top % self._row_height, animate=False, immediate=True)
 
     def _reveal(self) -> None:
         row = Region(0, self.cursor * self._row_height, 1, self._row_height)

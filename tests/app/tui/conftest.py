@@ -1,0 +1,49 @@
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+
+from garden_app.tui.app import GardenApp
+from support import opened
+
+
+class Driver:
+    """A person at the running app."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def selected(self):
+        return self.app.snapshot.memories[self.app.row]
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def until(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not (condition() if callable(condition) else condition in self.screen):
+            assert time.monotonic() < deadline, f"Never saw {condition} in:\n{self.screen}"
+            await asyncio.sleep(0.03)
+
+
+@pytest.fixture
+def running():
+    @asynccontextmanager
+    async def running(root, size=(160, 45), *, wait=True):
+        async with GardenApp(opened(root)).run_test(size=size, notifications=True) as pilot:
+            driver = Driver(pilot)
+            if wait:
+                await driver.until(lambda: driver.app.present.reviewed and not driver.app.activity.doing, 300)
+            yield driver
+
+    return running

@@ -1,0 +1,27 @@
+"""Pictures of each tab on the demo. After a deliberate change: `pytest --snapshot-update`, and look at them."""
+
+from pathlib import Path
+
+import pytest
+
+from garden_app.tui.app import GardenApp
+from screenshots import SCENES
+from support import opened
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
+@pytest.mark.parametrize("tab", SCENES)
+def test_tab(snap_compare, demo, monkeypatch, tab, size):
+    garden = opened(demo)
+    garden.review()
+    monkeypatch.setattr(Path, "home", lambda: garden.root.parent)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+    async def play(pilot):
+        while pilot.app.activity.doing:
+            await pilot.pause(0.02)
+        await pilot.press(*SCENES[tab])
+        await pilot.app.workers.wait_for_complete()
+        await pilot.pause()
+
+    assert snap_compare(GardenApp(garden), terminal_size=size, run_before=play)
