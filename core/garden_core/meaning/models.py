@@ -13,6 +13,7 @@ import numpy as np
 
 from garden_core.arrays import Floats
 from garden_core.errors import ModelsUnavailable
+from garden_core.meaning.adapters import adapter_of, edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
 from garden_core.progress import Progress, quiet
 from garden_core.settings import ModelSettings
@@ -42,6 +43,24 @@ class Models:
     ) -> Floats:
         """For each premise and hypothesis, the chances of contradiction, entailment and neither."""
         return self._rows("judge", model, ["\0".join(pair) for pair in pairs], pairs, progress, doing)
+
+    def compare(
+        self,
+        model: str,
+        pairs: Sequence[tuple[str, str]],
+        progress: Progress = quiet,
+        doing: str = "Comparing",
+    ) -> Floats:
+        """The chances that two statements conflict, say the same, or neither. Plain NLI with no adapter."""
+        if not adapter_of(model):
+            return self.judge(model, pairs, progress, doing)
+        keys = ["\0".join((edition_of(model), *pair)) for pair in pairs]
+        return self._rows("compare", model, keys, pairs, progress, doing)
+
+    def forget(self, texts: Sequence[str]) -> None:
+        """Take their vectors out of the cache."""
+        for model in (self.names.encoder, self.names.multilingual_encoder):
+            Cache(f"encode {model}").forget(texts)
 
     def _rows(
         self,

@@ -100,15 +100,13 @@ def _comparable(one: Statement, other: Statement) -> bool:
         return False
     if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
         return False
-    if not one.subject or not other.subject or one.subject == other.subject:
+    if one.leans and other.leans and not (one.brief or other.brief):
+        return False  # reports repeat their fields ("Status:", "Commit:"), each about its own day's work
+    if not one.subject or not other.subject:
         return True
-    if one.leans and other.leans:
-        return not are_rivals(one.subject, other.subject) and (
-            mentions(one.text, other.subject) or mentions(other.text, one.subject)
-        )
+    if are_rivals(one.subject, other.subject) and (one.leans and other.leans):
+        return False
+    if any(mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)):
+        return True
     # A line is often appended under whichever heading comes last, so only a rival heading counts against it.
-    return (
-        not are_rivals(one.subject, other.subject)
-        or (mentions(one.text, other.subject) and mentions(other.text, other.subject))
-        or (mentions(one.text, one.subject) and mentions(other.text, one.subject))
-    )
+    return not (one.leans and other.leans) and not are_rivals(one.subject, other.subject)

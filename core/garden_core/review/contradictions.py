@@ -1,39 +1,90 @@
 """Screen the candidates by their cues, and have the NLI model judge the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from garden_core.arrays import Floats
+from garden_core.arrays import Floats, Ints
+from garden_core.meaning.adapters import adapter_of
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
-from garden_core.review.candidates import shortlist
+from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.cues import chance, cues_of, log_odds
 from garden_core.review.findings import Finding
 from garden_core.review.statements import Statement, statements_of
 from garden_core.store.corpus import Corpus
 
-_LEAST_PROMISE = 0.1
+LEAST_PROMISE = 0.01
+_SECOND_LOOK = 0.05
+"""A pair that the model suspects this much is also read the other way round."""
+_SPARE_PASSES = 1_200
+_PAIRS_PER_STEP = 128
+# Added to the log-odds, by how many of the two statements are brief: long notes are mostly narrative.
+_PRIOR = np.array([-1.5, -0.5, 0])
 
 
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
+    """Each step's findings: core and recent claims first."""
     statements = statements_of(corpus.memories)
     if len(statements) < 2:
         return
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
-    brief = np.array([s.brief for s in statements])[candidates.pairs].any(1)
-    promising = (chance("screen", cues) >= _LEAST_PROMISE) & brief
+    prior = _PRIOR[np.array([statement.brief for statement in statements])[candidates.pairs].sum(1)]
+    chosen, done = _most_promising(candidates, chance("screen", cues, prior)), 0
     for multilingual in (False, True):
-        rows = np.flatnonzero(promising & (candidates.multilingual == multilingual))
-        if not len(rows):
-            continue
-        pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows]]
         model = models.names.multilingual_nli if multilingual else models.names.nli
-        judged = models.judge(model, [(a.text, b.text) for a, b in pairs], progress)[:, 0]
-        sure = chance("plain", {n: v[rows] for n, v in cues.items()} | {"judge": log_odds(judged)})
-        yield [
-            Finding("contradiction", (a.claims[0], b.claims[0]), float(confidence))
-            for (a, b), confidence in zip(pairs, sure, strict=True)
-            if confidence >= corpus.settings.review.confidence
-        ]
+        own = chosen[candidates.multilingual[chosen] == multilingual]
+        for start in range(0, len(own), _PAIRS_PER_STEP):
+            rows = own[start : start + _PAIRS_PER_STEP]
+            pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows]]
+            progress("Comparing claims", done, len(chosen))
+            ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
+            judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
+            done += len(rows)
+            signs = {name: values[rows] for name, values in cues.items()} | {"judge": judged}
+            confidence = chance("adapted" if adapter_of(model) else "plain", signs, prior[rows])
+            yield [
+                finding
+                for pair, sure in zip(pairs, confidence.tolist(), strict=True)
+                if sure >= corpus.settings.review.confidence
+                for finding in _findings(*pair, sure)
+            ]
+
+
+def _most_promising(candidates: Candidates, promise: Floats) -> Ints:
+    """The pairs to judge, in order: about one for each brief statement, and some more."""
+    statements, pairs = candidates.statements, candidates.pairs
+    core = np.array([any(claim.memory.core for claim in own.claims) for own in statements])[pairs].any(1)
+    newest = np.array([max(claim.memory.created for claim in own.claims) for own in statements])[pairs].max(1)
+    budget = _SPARE_PASSES + sum(statement.brief for statement in statements)
+    rows = np.argsort(-promise * (1 + 2 * core), kind="stable")[:budget]
+    rows = rows[promise[rows] >= LEAST_PROMISE]
+    return rows[np.lexsort((-newest[rows], ~core[rows]))]
+
+
+def conflict_odds(
+    pairs: Sequence[tuple[str, str]], ask: Callable[[Sequence[tuple[str, str]]], Floats]
+) -> Floats:
+    """The model's log-odds. A pair is read in the order of its texts, which no edit elsewhere changes."""
+    ordered = [(min(pair), max(pair)) for pair in pairs]
+    conflict = ask(ordered)[:, 0]
+    odds = log_odds(conflict)
+    if len(again := np.flatnonzero(conflict >= _SECOND_LOOK)):
+        odds[again] = (odds[again] + log_odds(ask([ordered[row][::-1] for row in again])[:, 0])) / 2
+    return odds
+
+
+def _within(progress: Progress, done: int, total: int) -> Progress:
+    """Report a step's work as its place in the whole."""
+    return lambda *_: progress("Comparing claims", done, total)
+
+
+def _findings(one: Statement, other: Statement, confidence: float) -> Iterator[Finding]:
+    """Every copy of each side, against one copy of the other."""
+    pairs = [(claim, other.claims[0]) for claim in one.claims]
+    pairs += [(one.claims[0], claim) for claim in other.claims[1:]]
+    for first, second in pairs:
+        if first != second:
+            yield Finding("contradiction", (first, second), confidence)

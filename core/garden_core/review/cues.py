@@ -32,7 +32,8 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     names = [frozenset(name for name in own.names if not lower.issuperset(_stems(name))) for own in words]
     mass = terms.power(2).sum(1)[pairs].clip(1e-9)
     shared = terms[pairs[:, 0]].multiply(terms[pairs[:, 1]]).sum(1)
-    margin = cosine[:, None] - _crowding(pairs, cosine, len(words))[pairs]
+    ranks = _ranks(pairs, cosine)
+    margin = cosine[:, None] - _crowding(pairs, cosine, ranks)
     past, negated = sides([own.past for own in words]), sides([own.negated for own in words])
     cues = {
         "cosine": cosine,
@@ -49,7 +50,10 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
             bool(one.terms[0] not in other.terms and other.terms[0] not in one.terms) for one, other in both
         ],
         "numbers_differ": differ([own.numbers for own in words]),
-        "dates_differ": differ([own.dates for own in words]),
+        "events_differ": differ([own.dates for own in words]) * past.max(1),
+        "exclusive": sides([own.exclusive for own in words]).sum(1),
+        "mutual": ranks.max(1) == 0,
+        "nearest": ranks.min(1) == 0,
         "one_negated": negated.sum(1) == 1,
         "updates": sides([own.updates for own in words]).max(1),
         "both_past": past.min(1),
@@ -58,11 +62,11 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     return {name: np.array(values, float) for name, values in cues.items()}
 
 
-def chance(stage: str, cues: dict[str, Floats]) -> Floats:
+def chance(stage: str, cues: dict[str, Floats], prior: Floats) -> Floats:
     """Logistic regression, with the weights that `training/` fits for this stage."""
     weights = _weights()[stage]
-    score = weights["bias"] + sum(weight * cues[name] for name, weight in weights.items() if name != "bias")
-    return np.asarray(1 / (1 + np.exp(-score)))
+    evidence = sum(weight * cues[name] for name, weight in weights.items() if name != "bias")
+    return np.asarray(1 / (1 + np.exp(-prior - weights["bias"] - evidence)))
 
 
 def log_odds(chances: Floats) -> Floats:
@@ -79,12 +83,16 @@ def _stems(name: str) -> tuple[str, ...]:
     return wording(name).terms
 
 
-def _crowding(pairs: Ints, cosine: Floats, count: int) -> Floats:
-    """For each statement, the mean cosine of its nearest partners after the first."""
-    rows, values = pairs.ravel(), np.repeat(cosine, 2)
-    order = np.lexsort((-values, rows))
-    rows, values = rows[order], values[order]
-    rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    kept = (rank >= 1) & (rank <= _CROWD)
-    excess = np.bincount(rows[kept], (values[kept] - _LONELY_COSINE).clip(0), count)
-    return np.asarray(_LONELY_COSINE + excess / _CROWD)
+def _ranks(pairs: Ints, cosine: Floats) -> Ints:
+    """For both statements of each pair, how many nearer partners they have."""
+    rows = pairs.ravel()
+    order = np.lexsort((-np.repeat(cosine, 2), rows))
+    ranks = np.empty_like(rows)
+    ranks[order] = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order])
+    return ranks.reshape(-1, 2)
+
+
+def _crowding(pairs: Ints, cosine: Floats, ranks: Ints) -> Floats:
+    """For both statements of each pair, the mean cosine of their nearest partners after the first."""
+    excess = (cosine[:, None] - _LONELY_COSINE).clip(0) * ((ranks >= 1) & (ranks <= _CROWD))
+    return np.asarray(_LONELY_COSINE + np.bincount(pairs.ravel(), excess.ravel())[pairs] / _CROWD)

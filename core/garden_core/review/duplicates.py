@@ -19,10 +19,11 @@ from garden_core.review.claims import is_insight
 from garden_core.review.findings import Claim, Finding
 from garden_core.review.statements import as_prose
 from garden_core.review.subjects import are_rivals, leans, mentions, subject_of
-from garden_core.review.wording import DATE, is_lasting, wording
+from garden_core.review.wording import DATE, is_lasting, tokens, wording
 
 # Emphasis and the punctuation between words. Signs inside or before a word (-5, C++, a.py) carry meaning.
 _DRESSING = re.compile(r"\*\*|[`\"“”()，。、；：！]|(?<!\w)[*_](?=\w)|[*_.,;:!]+(?=\W|$)|(?:^|\s)[-–—](?=\s)")
+_INNER_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+|\w+(?:[_./]\w+)+", re.A)
 _LONGEST_REWORDED = 300
 _NEIGHBOURS = 4
 _LEAST_COSINE = 0.7
@@ -111,14 +112,29 @@ def _same_pairs(
         if pairs:
             judge = models.names.multilingual_nli if multilingual else models.names.nli
             asked = [(texts[x], texts[y]) for a, b in pairs for x, y in ((a, b), (b, a))]
-            sure = models.judge(judge, asked, progress, "Comparing repeats")[:, 1].reshape(-1, 2).min(1)
+            sure = models.compare(judge, asked, progress, "Comparing repeats")[:, 1].reshape(-1, 2).min(1)
             yield from ((pair, float(c)) for pair, c in zip(pairs, sure, strict=True) if c >= _LEAST_CHANCE)
 
 
 def _same_details(one: str, other: str) -> bool:
-    """The models overlook a changed number or name, so those are compared outright."""
+    """The models can overlook a changed number or name, an added detail or swapped roles."""
     first, second = wording(one), wording(other)
-    return first.numbers == second.numbers
+    if first.numbers != second.numbers or not (_keeps(one, other) and _keeps(other, one)):
+        return False
+    shared = [
+        [name for name in own.names if name in first.names and name in second.names]
+        for own in (first, second)
+    ]
+    return sorted(tokens(one)) != sorted(tokens(other)) or shared[0] == shared[1]
+
+
+def _keeps(text: str, other: str) -> bool:
+    """Whether the other text holds this one's names, and is not just this one cut short."""
+    own, kept = wording(text), set(wording(other).terms)
+    if kept < set(own.terms) and len(set(own.terms) - kept) > 1:
+        return False
+    bare = "".join(tokens(other))
+    return all("".join(tokens(name))[:-1] in bare for name in _INNER_NAME.findall(text))
 
 
 def _agree(some: set[_Setting], others: set[_Setting]) -> bool:

@@ -1,6 +1,7 @@
 """What a corpus asserts: each distinct claim once, worded to stand alone, with all its copies."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,6 +14,7 @@ from garden_core.review.subjects import antecedent, leans, mentions, subject_of,
 from garden_core.review.wording import wording
 
 _MOST_CLAIMS_OF_A_BRIEF = 4
+_MOST_VALUES = 5
 _LONG_SENTENCE = 160
 _LONGEST_READING = 320
 _CLAUSE_END = re.compile(r"(?:; |；| — | · )(?![^(]*\))")
@@ -40,11 +42,18 @@ def statements_of(memories: Sequence[Memory]) -> list[Statement]:
                 found[key] = Statement(*key)
             found[key].claims.append(claim)
             found[key].brief |= brief
-    return list(found.values())
+    # Many lines that differ only in their digits are a series of readings, not rival values.
+    series = Counter(_template(text) for text in {key[0] for key in found})
+    return [statement for statement in found.values() if series[_template(statement.text)] <= _MOST_VALUES]
 
 
 def as_prose(markdown: str) -> str:
     return " ".join(without_symbols(plain(_POINTER.sub(_tail, markdown))).split()).strip("| ")
+
+
+@lru_cache(maxsize=400_000)
+def _template(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
 
 
 def _tail(pointer: re.Match[str]) -> str:

@@ -49,6 +49,10 @@ _UPDATE = re.compile(
     r"|replaced|migrated|cancell?ed|removed|sold|renamed|took over)\b|不再|改[为成用到]|现在|换成|搬|取消|迁移|停",
     re.I,
 )
+_EXCLUSIVE = re.compile(
+    r"\b(?:only|sole|exactly|favou?rite|best|most|first|every|always|never|ever)\b|唯一|只|最|从[不未来]",
+    re.I,
+)
 _PAST = re.compile(
     r"\b(?:was|were|had|did|went|ran|got|took|made|met|saw|wrote|ate|bought|came|gave|found|sent|spent|won"
     r"|lost|paid|slept|told|said|built|broke|fed|today|tonight|yesterday)\b"
@@ -77,6 +81,7 @@ class Wording:
     dates: frozenset[str]
     negated: bool
     updates: bool
+    exclusive: bool
     past: bool
 
 
@@ -92,6 +97,7 @@ def wording(text: str) -> Wording:
         dates=frozenset(DATE.findall(lower)),
         negated=bool(_NEGATION.search(text)),
         updates=bool(_UPDATE.search(text)),
+        exclusive=bool(_EXCLUSIVE.search(text)),
         past=bool(_PAST.search(text)),
     )
 

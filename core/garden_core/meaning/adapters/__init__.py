@@ -1,0 +1,18 @@
+"""Low-rank changes that teach an NLI model what the garden calls a conflict. `training/` fits them."""
+
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+
+@cache
+def adapter_of(model: str) -> Path | None:
+    by_model = {path.stem.replace("--", "/"): path for path in Path(__file__).parent.glob("*.npz")}
+    return by_model.get(model)
+
+
+@cache
+def edition_of(model: str) -> str:
+    """Changes with the adapter, so that the cache never answers for an older one."""
+    path = adapter_of(model)
+    return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path else ""
