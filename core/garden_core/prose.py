@@ -4,6 +4,8 @@ import re
 import textwrap
 from unicodedata import category
 
+from rapidfuzz.distance import Postfix
+
 from garden_core.clock import day_of
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
@@ -62,10 +64,7 @@ def unmask(text: str, original: str) -> str:
         return text
     old, new = mask(original).split(MASK), text.split(MASK)
     old_leads, new_leads = ([part.rpartition("\n")[2][-30:] for part in parts[:-1]] for parts in (old, new))
-    turns = [
-        old_leads.index(lead) if old_leads.count(lead) == 1 else turn if len(old) == len(new) else None
-        for turn, lead in enumerate(new_leads)
-    ]
+    turns = [_turn(lead, old_leads, n if len(old) == len(new) else None) for n, lead in enumerate(new_leads)]
     secrets = [hidden[turn] for turn in turns if turn is not None and len(old_leads) == len(hidden)]
     broken = hidden and MASK[:2] in "\n".join(new) and MASK[:2] not in original
     if broken or len(secrets) < len(turns) or len(set(turns)) < len(turns):
@@ -73,6 +72,17 @@ def unmask(text: str, original: str) -> str:
             f"It is unclear which secret {MASK} stands for. Type the secret, or remove the mask."
         )
     return "".join(part + secret for part, secret in zip(new, [*secrets, ""], strict=True))
+
+
+def _turn(lead: str, old_leads: list[str], same_place: int | None) -> int | None:
+    """Which of the old masks follows these words. None if the words and the order disagree."""
+    if old_leads.count(lead) == 1:
+        return old_leads.index(lead)
+    shared = [Postfix.similarity(lead.rstrip(), old.rstrip()) for old in old_leads]
+    alike = [turn for turn, length in enumerate(shared) if length == max(shared) > 1]
+    if same_place is None:
+        return alike[0] if len(alike) == 1 else None
+    return same_place if same_place in alike or not alike else None
 
 
 def _lead(secret: re.Match[str]) -> str:

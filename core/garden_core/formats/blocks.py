@@ -78,7 +78,7 @@ def _top_level(lines: list[str], skip: int) -> Iterator[Block]:
         kind = _OPENERS.get((token.type, token.level))
         if kind is None or token.map is None or token.map[0] + skip < end:
             continue
-        start, end = token.map[0] + skip, token.map[1] + skip
+        start, end = token.map[0] + skip, token.map[1] + skip + (kind == "columns")  # with its line of dashes
         while end > start + 1 and not lines[end - 1].strip():
             end -= 1
         yield Block(kind, start, end, depth=int(token.tag[1]) if kind == "heading" else 0)

@@ -24,7 +24,7 @@ Entry = dict[str, Any]
 Key = tuple[str, ...]
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Child1(Format):
     name = "child1"
     title = "Child1 memory log"

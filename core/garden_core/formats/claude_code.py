@@ -87,7 +87,7 @@ class ClaudeCode(Format):
         def revise(text: str) -> str:
             lines = editing.split_lines(text)
             if note:
-                add_pointer(lines, note.file, gist(note, _SUMMARY))
+                add_pointer(lines, note.file, _title(note))
             else:
                 drop_pointers(lines, fault.note)
             return "".join(lines)
@@ -113,16 +113,16 @@ class ClaudeCode(Format):
 
     def reindex(self, files: Files, changed: Sequence[str]) -> None:
         gone = {file for file in changed if not files.exists(file)}
-        if gone:
-            for note in gone.intersection(targets("".join(files.lines(INDEX)))):
-                drop_pointers(files.lines(INDEX), note)
+        for index in (INDEX, _MORE) if gone else ():
+            for note in gone.intersection(targets("".join(files.lines(index)))):
+                drop_pointers(files.lines(index), note)
 
     def revive(self, files: Files, memory: Memory, original: str) -> None:
         if files.exists(memory.file) or not original:
             super().revive(files, memory, original)
         else:
             files.lines(memory.file)[:] = editing.split_lines(original)
-            add_pointer(files.lines(INDEX), memory.file, gist(memory, _SUMMARY))
+            add_pointer(files.lines(INDEX), memory.file, _title(memory))
 
     def evict(self, files: Files, out_of: str, memories: Sequence[Memory]) -> None:
         if starts := {start for _, start, _ in _movable(files.lines(INDEX), memories)}:
@@ -131,6 +131,10 @@ class ClaudeCode(Format):
                 editing.insert(files.lines(_MORE), 0, f"---\n{header}\n---")
             move_blocks(files, INDEX, starts, lambda _: _MORE)
             add_pointer(files.lines(INDEX), _MORE, _MORE_TITLE)
+
+
+def _title(note: Memory) -> str:
+    return shorten(plain(mask(note.title)), _SUMMARY) or gist(note, _SUMMARY)
 
 
 def _movable(index: list[str], memories: Sequence[Memory]) -> list[tuple[list[int], int, int]]:

@@ -12,7 +12,7 @@ _SIGNS = ("projectbrief.md", "activeContext.md")
 _LASTING = ("projectbrief.md", "productContext.md", "systemPatterns.md", "techContext.md")
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Cline(Format):
     name = "cline"
     title = "Cline memory bank"

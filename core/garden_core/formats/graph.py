@@ -29,7 +29,7 @@ class _Record(Struct, rename="camel"):
     to: str = ""
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Graph(Format):
     name = "mcp-graph"
     title = "MCP knowledge graph"

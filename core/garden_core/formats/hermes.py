@@ -22,7 +22,7 @@ _SIGN = "§"
 _WAIT_SECONDS = 10
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Hermes(Format):
     name = "hermes"
     title = "Hermes Agent memory"

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from garden_core.errors import Conflict
 from garden_core.memory import Memory
 from garden_core.store.ledger import StoredMark, damaged
 
@@ -46,22 +47,11 @@ class Census:
         self._taken: set[str] = set()
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
         self.living = [self._named(memory, buried) for memory in found if not memory.retired]
-        self.graves: dict[str, Grave] = {}
-        self.retired: list[Memory] = []
         # A format with a place for retired memories has the better copy of those that lie there.
         lying = [memory for memory in found if memory.retired]
-        by_id = {grave.memory.id: grave for grave in standing}
-        for memory in lying:
-            self._bury(memory, by_id.get(memory.id))
         claimed = {memory.id for memory in lying}
-        for grave in reversed(standing):
-            if grave.memory.id not in claimed:
-                self._bury(replace(grave.memory, retired=True), grave)
-
-    def _bury(self, memory: Memory, grave: Grave | None) -> None:
-        self.retired.append(self._named(memory, set()))
-        if grave:
-            self.graves[self.retired[-1].id] = grave
+        kept = [replace(g.memory, retired=True) for g in reversed(standing) if g.memory.id not in claimed]
+        self.retired = [self._named(memory, set()) for memory in (*lying, *kept)]
 
     def _named(self, memory: Memory, reserved: set[tuple[str, str]]) -> Memory:
         id = memory.id
@@ -78,3 +68,28 @@ def _standing(found: Sequence[Memory], graves: Sequence[Grave]) -> list[Grave]:
         groups[grave.memory.file, grave.memory.text].append(grave)
     present = Counter((m.file, m.text) for m in found) if graves else Counter()
     return [g for key, group in groups.items() for g in group[: max(0, group[-1].copies - present[key])]]
+
+
+def find_again(present: Sequence[Memory], wanted: Sequence[Memory]) -> list[Memory]:
+    """Each wanted memory in a fresh reading, known by its text. Among copies, the likeliest."""
+    copies: dict[tuple[str, str], dict[int, Memory]] = defaultdict(dict)
+    for position, memory in enumerate(present):
+        copies[memory.file, memory.text][position] = memory
+    found = []
+    for memory in wanted:
+        if not (own := copies[memory.file, memory.text]):
+            raise Conflict(
+                f"The memory at {memory.place} has changed or gone since it was read. Look at it again."
+            )
+        *_, position = min(
+            (
+                m.context != memory.context,
+                m.line != memory.line,
+                m.id != memory.id,
+                abs(m.line - memory.line),
+                n,
+            )
+            for n, m in own.items()
+        )
+        found.append(own.pop(position))
+    return found

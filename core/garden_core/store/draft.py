@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,10 +17,11 @@ from garden_core.memory import Memory
 from garden_core.places import locate
 from garden_core.plan import Add, Evict, Mark, Plan, Restore, Retire, Revise, Rewrite, Shelve
 from garden_core.prose import letters
-from garden_core.store.census import Census, Grave, graves_in
+from garden_core.store.census import Census, Grave, find_again, graves_in
 from garden_core.store.ledger import Ledger
 from garden_core.store.patch import Patch, lines_of
-from garden_core.store.restoring import nearest_copy, restore
+from garden_core.store.reader import parse
+from garden_core.store.restoring import restore
 from garden_core.store.workspace import Workspace
 
 Edit = Retire | Rewrite | Shelve
@@ -71,7 +71,7 @@ class Draft:
 
     def _census(self, file: str) -> Census:
         try:
-            found = self._format.read(file, self._files.text(file))
+            found = parse(self._format, file, self._files.text(file))
         except Unreadable as error:
             raise GardenError(f"{file} cannot be changed: {error}. Repair it first.") from error
         return Census(found, [grave for grave in self._graves if grave.memory.file == file])
@@ -80,7 +80,7 @@ class Draft:
         before = self._census(file)
         # Of several steps for one memory, the first decides; only a move can follow a rewrite.
         first = {step.memory.id: step for step in reversed(steps)}
-        located = _locate(before.living, [step.memory for step in first.values()])
+        located = find_again(before.living, [step.memory for step in first.values()])
         copies = Counter(memory.text for memory in (*before.living, *before.retired))
         rewritten = []
         # From the bottom up, so that each edit leaves the line numbers of the next as they are.
@@ -125,34 +125,36 @@ class Draft:
 
     def _evict(self, file: str, memories: Iterable[Memory]) -> None:
         left = [now for memory in memories for now in self._became.get(memory.id, [memory])]
-        moved = _locate(self._census(file).living, [memory for memory in left if memory.file == file])
+        present = self._census(file).living
+        moved = find_again(present, [memory for memory in left if memory.file == file])
         self._format.evict(self._files, file, [*moved, *(memory for memory in left if memory.file != file)])
         homes = filter(self._format.holds, self._files.changed())
-        everything = letters("".join(memory.text for home in homes for memory in self._census(home).living))
-        for memory in moved:
-            if letters(memory.text) not in everything:
-                raise GardenError(
-                    f"The memory at {memory.place} would not survive the move. Move it by hand."
-                )
+        after = [memory for home in homes for memory in self._census(home).living]
+        kept, notes = {m.text for m in after}, letters("".join(m.text for m in after if m.unit == "note"))
+        for memory in present:
+            if not (memory.text in kept or letters(memory.text) in notes or ends_like_a_label(memory.text)):
+                raise GardenError(f"The move would alter the memory at {memory.place}. Make it by hand.")
         # A move makes no memory younger, and the links to it follow.
         for memory in left:
             if memory.file == file:
                 self.marks.append(_fields(memory, {"created": memory.created, "dated": memory.dated}))
 
     def _restore(self, memories: list[Memory]) -> None:
-        graves, retired = [], cache(lambda file: self._census(file).retired)
+        by_entry: dict[int, list[tuple[Memory, Grave]]] = defaultdict(list)
+        retired = {file: self._census(file).retired for file in {memory.file for memory in memories}}
         for memory in memories:
-            if not any(found.text == memory.text for found in retired(memory.file)):
+            if all(found.text != memory.text for found in retired[memory.file]):
                 raise Conflict(f"The memory at {memory.place} is no longer retired. Look at it again.")
             # Its id has a number after it if a living memory has taken that id since.
             own = [
                 g for g in self._graves if g.memory.text == memory.text and memory.id.startswith(g.memory.id)
             ]
-            graves.append((memory, max(own, key=lambda grave: len(grave.memory.id), default=None)))
+            grave = max(own, key=lambda g: len(g.memory.id), default=Grave(memory, self._format.name, 0))
+            by_entry[grave.entry or 0].append((memory, grave))
+            self.marks.append(Mark("restored", grave.memory))
         # The latest first, so that each finds the neighbours that it had.
-        for memory, grave in sorted(graves, key=lambda pair: -((pair[1] and pair[1].entry) or 0)):
-            restore(self._files, self._ledger, self._format, memory, grave)
-            self.marks.append(Mark("restored", grave.memory if grave else memory))
+        for entry in sorted(by_entry, reverse=True):
+            restore(self._files, self._ledger, self._format, by_entry[entry])
 
     def _add(self, new: Add) -> None:
         probe = Workspace(self._root, self._files.data)
@@ -171,22 +173,6 @@ class Draft:
         self.marks += [Mark("added", added), *([_fields(added, given)] if given else [])]
         self.marks += [Mark("tag", added, tag) for tag in new.tags if tag not in added.tags]
         self.marks += [Mark("source", added, source) for source in new.sources]
-
-
-def _locate(present: Sequence[Memory], wanted: Sequence[Memory]) -> list[Memory]:
-    """Find memories again by their text."""
-    copies: dict[str, dict[str, Memory]] = defaultdict(dict)
-    for memory in present:
-        copies[memory.text][memory.id] = memory
-    found = []
-    for memory in wanted:
-        if not (own := copies[memory.text]):
-            raise Conflict(
-                f"The memory at {memory.place} has changed or gone since it was read. Look at it again."
-            )
-        same = memory.id in own and own[memory.id].context == memory.context
-        found.append(own.pop(memory.id if same else nearest_copy(list(own.values()), memory).id))
-    return found
 
 
 def _saying(fresh: Sequence[Memory], text: str, file: str) -> list[Memory]:

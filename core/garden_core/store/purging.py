@@ -51,11 +51,14 @@ class Purge:
 
     def _summary(self, summary: str) -> str:
         def quotes_it(found: re.Match[str]) -> bool:
-            return any(letters(found[1]) in said for said in self._said)
+            parts = filter(None, map(letters, found[1].split(" · ")))
+            return all(any(part in said for said in self._said) for part in parts)
 
         return _QUOTATION.sub(lambda found: "a purged memory" if quotes_it(found) else found[0], summary)
 
     def _mark(self, mark: StoredMark) -> StoredMark | None:
+        if mark.kind == "link" and mark.value == self._memory.id:
+            return None
         if mark.text not in self.wordings or mark.memory in self._other_ids:
             return mark
         # What was derived from a superseded memory stays withheld.

@@ -1,5 +1,6 @@
 """Files to memories, reading again only what changed."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +12,12 @@ from garden_core.formats.markdown import DATE
 from garden_core.memory import Memory, Problem
 from garden_core.store.cache import Cache
 from garden_core.store.folder import Folder, Stamp
+
+
+@lru_cache(maxsize=4)
+def parse(format: Format, file: str, text: str) -> tuple[Memory, ...]:
+    """Remembered, as a change reads its file for the preview, the write and the next snapshot."""
+    return tuple(format.read(file, text))
 
 
 class Reader:
@@ -44,7 +51,7 @@ class Reader:
         """A file's memories, and what is wrong with it."""
         try:
             text = self.folder.read(file)
-            return self.format.read(file, text), self.format.flaw(text)
+            return list(parse(self.format, file, text)), self.format.flaw(text)
         except GardenError as error:
             return [], str(error)
 

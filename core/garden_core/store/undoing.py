@@ -46,7 +46,9 @@ def _keeping_others(root: Path, format: Format, patch: Patch, current: bytes) ->
         contexts = {memory.text: memory.context for memory in result}
         later = (memory for memory in now if memory.text not in new)
         undisturbed = all(contexts.get(memory.text, memory.context) == memory.context for memory in later)
-        if patch.before is not None and undisturbed and len(result) - len(now) >= len(before) - len(after):
+        whole = patch.before is not None and len(result) - len(now) >= len(before) - len(after)
+        # Where the change also removed memories, only the merge can bring them back.
+        if whole and (undisturbed or old - new):
             return merged
     added, files = new - old, Workspace(root, lambda _: current)
     if old - new or not added or added - Counter(memory.text for memory in now):
