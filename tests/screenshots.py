@@ -27,7 +27,9 @@ SCENES = {
     "review": ["5"],
     "reflect": ["6", "r"],
 }
-_RUN = re.compile(r'<text class="([^"]*)" x="([\d.]+)" y="([\d.]+)" textLength="[\d.]+"([^>]*)>([^<]*)</text>')
+_RUN = re.compile(
+    r'<text class="([^"]*)" x="([\d.]+)" y="([\d.]+)" textLength="[\d.]+"([^>]*)>([^<]*)</text>'
+)
 _CELL = 12.2
 
 
@@ -38,7 +40,9 @@ def to_png(svg):
         x, placed = float(run[2]), []
         for character in html.unescape(run[5]):
             if not character.isspace():
-                placed.append(f'<text class="{run[1]}" x="{x:.1f}" y="{run[3]}">{html.escape(character)}</text>')
+                placed.append(
+                    f'<text class="{run[1]}" x="{x:.1f}" y="{run[3]}">{html.escape(character)}</text>'
+                )
             x += _CELL * cell_len(character)
         return "".join(placed)
 

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
@@ -23,10 +24,11 @@ from garden_core.progress import Progress, quiet
 from garden_core.recall.search import Hit, search
 from garden_core.reflection.cycle import Cycle, Phase, reflect
 from garden_core.review.finder import find
+from garden_core.review.findings import Finding
 from garden_core.settings import UserSettings
 from garden_core.significance.web import weave
 from garden_core.snapshot import Snapshot
-from garden_core.store.corpus import Source, read_settings
+from garden_core.store.corpus import Corpus, Source, read_settings
 from garden_core.store.draft import Draft
 from garden_core.store.ledger import Entry
 from garden_core.store.patch import Patch
@@ -35,7 +37,7 @@ from garden_core.store.writer import Change, Writer
 
 
 class Garden:
-    """A memory folder, opened in place. Only `apply` and `undo` write to it. Safe to share between threads."""
+    """A memory folder, opened in place. Looking never writes to it. Safe to share between threads."""
 
     def __init__(
         self, path: str | os.PathLike[str], *, format: str | None = None, clock: Clock = time.time
@@ -49,7 +51,7 @@ class Garden:
         self._source = Source(self.root, format_named(format) if format else None)
         self._writer = Writer(self._source.ledger)
         self._keywords = Keywords()
-        self._lock = RLock()
+        self._lock, self._models_turn = RLock(), RLock()
         self._writer.recover()
         self.snapshot = Snapshot.of(self._source.read(clock()), clock())
         """The latest. It has scores after `settle`, and a full queue after `review`."""
@@ -64,27 +66,26 @@ class Garden:
 
     def settle(self, progress: Progress = quiet) -> Snapshot:
         """Score every memory. Raises ModelsUnavailable if the encoder cannot be had."""
-        before = self.snapshot
-        if not before.settled:
-            web = weave(before.memories, before.corpus.settings, self.models, progress)
-            with self._lock:
-                self._publish(self.snapshot.over(self.snapshot.corpus, web))
-        return self.snapshot
+        with self._tending(progress):
+            before = self.snapshot
+            if not before.settled:
+                web = weave(before.memories, before.corpus.settings, self.models, progress)
+                with self._lock:
+                    self._publish(self.snapshot.over(self.snapshot.corpus, web))
+            return self.snapshot
 
     def review(self, progress: Progress = quiet) -> Snapshot:
         """Score every memory, then look for contradictions and duplicates."""
-        before = self.settle(progress)
-        if not before.reviewed:
-            findings = before.findings
-            for found in find(before.corpus, self.models, progress):
-                findings = tuple(found)
-                # What was found before stays in the queue until this search has had its chance to find it.
-                if (shown := tuple(dict.fromkeys((*findings, *before.findings)))) != self.snapshot.findings:
-                    with self._lock:
-                        self._publish(replace(self.snapshot, findings=shown))
-            with self._lock:
-                self._publish(replace(self.snapshot, findings=findings, searched=before.memories))
-        return self.snapshot
+        with self._tending(progress):
+            before = self.settle(progress)
+            if not before.reviewed:
+                findings = before.findings
+                for found in find(before.corpus, self.models, progress):
+                    findings = tuple(found)
+                    # What was found before stays until this search has had its chance to find it.
+                    self._note(tuple(dict.fromkeys((*findings, *before.findings))), None)
+                self._note(findings, before.corpus)
+            return self.snapshot
 
     def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
         """Review, then run one cycle. Nothing is written until its plan is applied."""
@@ -138,6 +139,21 @@ class Garden:
     def patches(self, entry: int) -> list[Patch]:
         """What an entry of the journal did to each file."""
         return self._source.ledger.patches(entry)
+
+    @contextmanager
+    def _tending(self, progress: Progress) -> Iterator[None]:
+        """One thread runs the models at a time; the next then finds the work done."""
+        while not self._models_turn.acquire(timeout=0.1):
+            progress("Waiting for the models", 0, 0)
+        try:
+            yield
+        finally:
+            self._models_turn.release()
+
+    def _note(self, findings: tuple[Finding, ...], searched: Corpus | None) -> None:
+        with self._lock:
+            if searched or findings != self.snapshot.findings:
+                self._publish(replace(self.snapshot, findings=findings, searched=searched))
 
     def _publish(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot.at(self.clock())

@@ -70,7 +70,12 @@ def explained_record(garden: Snapshot, row: int) -> Record:
 
     def echoes(forwards: bool) -> list[Record]:
         return [
-            {"id": garden.memories[e.row].id, "strength": round(e.strength, 4), "motifs": e.motifs, "stated": e.stated}
+            {
+                "id": garden.memories[e.row].id,
+                "strength": round(e.strength, 4),
+                "motifs": e.motifs,
+                "stated": e.stated,
+            }
             for e in patterns.echoes(row, forwards=forwards)
         ]
 
@@ -112,7 +117,9 @@ def status_record(garden: Snapshot) -> Record:
         "unloaded": msgspec.to_builtins(corpus.unloaded),
         "dead_pointers": [fault.note for fault in corpus.index_faults if fault.kind == "dead_pointer"],
         "unlisted": [fault.note for fault in corpus.index_faults if fault.kind == "unlisted"],
-        "pending": [{"entry": entry, "file": p.file, "instruction": handover(p)} for entry, p in corpus.pending],
+        "pending": [
+            {"entry": entry, "file": p.file, "instruction": handover(p)} for entry, p in corpus.pending
+        ],
         "health": asdict(garden.health),
         "classes": counts(CLASSES, garden.classes[garden.scored]),
         "states": counts(STATES, garden.decay.state),
@@ -157,7 +164,8 @@ def patch_record(patch: Patch) -> Record:
 
 
 def change_record(change: Change) -> Record:
-    return entry_record(change.entry) | {"files": [patch_record(patch) for patch in change.patches]}
+    files = [patch_record(patch) for patch in change.patches]
+    return entry_record(change.entry) | {"files": files, "memories": change.added}
 
 
 def cycle_record(cycle: Cycle, accepted: list[Proposal], change: Change | None) -> Record:

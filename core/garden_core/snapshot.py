@@ -19,8 +19,8 @@ from garden_core.store.corpus import Corpus
 class Snapshot(Standing):
     patterns: Patterns
     findings: tuple[Finding, ...] = ()
-    searched: tuple[Memory, ...] | None = None
-    """The memories for which the findings are complete."""
+    searched: Corpus | None = None
+    """The corpus for which the findings are complete."""
 
     @classmethod
     def of(cls, corpus: Corpus, now: float) -> "Snapshot":
@@ -34,14 +34,11 @@ class Snapshot(Standing):
     @cached_property
     def settled(self) -> bool:
         """Whether the scores are those of exactly these memories."""
-        return self.web is not None and (self.web.memories, self.web.settings) == (
-            self.memories,
-            self.corpus.settings,
-        )
+        return self._matches(self.web)
 
     @cached_property
     def reviewed(self) -> bool:
-        return self.searched == self.memories
+        return self._matches(self.searched)
 
     @cached_property
     def queue(self) -> list[Item]:
@@ -80,3 +77,9 @@ class Snapshot(Standing):
     def over(self, corpus: Corpus, web: Web | None) -> "Snapshot":
         planting = Planting(corpus, web)
         return replace(self, planting=planting, patterns=Patterns(planting))
+
+    def _matches(self, source: Web | Corpus | None) -> bool:
+        return source is not None and (source.memories, source.settings) == (
+            self.memories,
+            self.corpus.settings,
+        )

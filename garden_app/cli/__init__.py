@@ -1,6 +1,7 @@
 """The `garden` command. The engine is imported inside each command, so that help and errors are instant."""
 
 import os
+import re
 import sys
 
 import click
@@ -17,7 +18,7 @@ def main() -> None:
         sys.exit(cli.main(prog_name="garden", standalone_mode=False))
     except click.UsageError as error:
         command = error.ctx.command_path.removesuffix(" open") if error.ctx else "garden"
-        _fail(f"{error.format_message().rstrip('.')}. See `{command} --help`.", 2)
+        _fail(f"{re.sub(r'(?<![.?])$', '.', error.format_message())} See `{command} --help`.", 2)
     except GardenError as error:
         _fail(str(error), 1)
     except click.Abort:

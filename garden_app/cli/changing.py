@@ -51,15 +51,10 @@ def _memories(run: Run, *ids: str) -> list[Memory]:
 @click.option("--speaker", default="", help="Who said it.")
 def add(run: Run, text: str, tags: tuple[str, ...], **fields: Any) -> None:
     """Add a memory where the folder's owner would put it."""
-    from garden_app.cli import printing
     from garden_core.curation import actions
-    from garden_core.records import change_record
 
     each = tuple(filter(None, (tag.strip() for typed in tags for tag in typed.split(","))))
-    known = run.garden.snapshot.corpus.rows
-    change = run.garden.apply(actions.add(text, run.garden.clock(), tags=each, **fields))
-    added = [memory.id for memory in run.garden.snapshot.memories if memory.id not in known]
-    run.answer(change_record(change) | {"memories": added}, partial(printing.change, change))
+    carry_out(run, actions.add(text, run.garden.clock(), tags=each, **fields))
 
 
 @garden_command()

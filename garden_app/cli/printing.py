@@ -13,9 +13,9 @@ from garden_core.clock import day_of
 from garden_core.curation.handover import handover
 from garden_core.curation.repairs import Repair
 from garden_core.memory import Memory
+from garden_core.plan import Plan
 from garden_core.prose import counted, gist
 from garden_core.records import status_record
-from garden_core.plan import Plan
 from garden_core.reflection.cycle import Cycle
 from garden_core.reflection.proposal import Proposal
 from garden_core.review.queue import Item

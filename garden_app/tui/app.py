@@ -36,7 +36,7 @@ from garden_core.live import Activity, Live
 from garden_core.plan import Plan
 from garden_core.snapshot import Snapshot
 
-VIEWS = (GardenView, MemoriesView, EchoesView, FadeView, ReviewView, ReflectView)
+VIEWS: tuple[type[View], ...] = (GardenView, MemoriesView, EchoesView, FadeView, ReviewView, ReflectView)
 _WIDE, _TALL = 110, 34
 _TICK_SECONDS = 60
 _FARTHEST_DAYS = 36_500

@@ -9,7 +9,6 @@ from itertools import islice, pairwise
 from math import log
 
 import numpy as np
-from scipy import sparse
 
 from garden_core.arrays import Floats, unit
 from garden_core.meaning.language import foreign
@@ -133,6 +132,8 @@ def _focus(groups: list[list[int]], vectors: Floats) -> list[float]:
     """
     if not groups or len(vectors) <= _COMMON_IN_ANY_GARDEN or not vectors.size:
         return [1.0] * len(groups)
+    from scipy import sparse  # not before the first frame
+
     readable = np.linalg.norm(vectors, axis=1, keepdims=True) > 0
     centred = unit(vectors - vectors.sum(axis=0) / readable.sum()) * readable
     sizes = np.array([len(group) for group in groups])

@@ -31,6 +31,7 @@ def _filler(foreign: bool) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=200_000)
 def singular(word: str) -> str:
     if len(word) < 4 or not word.isascii() or word.endswith(("ss", "us", "is")):
         return word
@@ -52,17 +53,20 @@ def chinese_words(run: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=200_000)
 def subject_words(text: str, foreign: bool) -> tuple[str, ...]:
     """Lower-cased words in order, with BREAK in place of all that cannot be a subject."""
-    filler, words = _filler(foreign), []
-    for token in _TOKEN.finditer(_URL.sub(",", FENCED.sub(",", mask(text)))):
-        if token["han"]:
-            words += [
-                word if len(word) > 1 and tag.startswith(_NOUN_TAGS) and word not in filler else BREAK
-                for word, tag in chinese_words(token["han"])
-            ]
-        else:
-            word = re.sub(r"['’]s$", "", token["word"] or "").lower()
-            words.append(word if _may_be_subject(word, filler) else BREAK)
-    return tuple(words)
+    tokens = _TOKEN.findall(_URL.sub(",", FENCED.sub(",", mask(text))))
+    return tuple(word for token in tokens for word in _words_of(token, foreign))
+
+
+@lru_cache(maxsize=200_000)
+def _words_of(token: tuple[str, str], foreign: bool) -> tuple[str, ...]:
+    (han, word), filler = token, _filler(foreign)
+    if han:
+        return tuple(
+            word if len(word) > 1 and tag.startswith(_NOUN_TAGS) and word not in filler else BREAK
+            for word, tag in chinese_words(han)
+        )
+    word = re.sub(r"['’]s$", "", word).lower()
+    return (word if _may_be_subject(word, filler) else BREAK,)
 
 
 def _may_be_subject(word: str, filler: frozenset[str]) -> bool:

@@ -51,7 +51,8 @@ def _matching(garden: Snapshot, facet: str, value: str) -> Flags:
     if facet in DATES:
         if "-" not in value or (time := parse_time(value)) is None:
             raise GardenError(f"{facet} takes a date such as 2026-03-14, not {value!r}.")
-        return (garden.planting.timeline.created >= time) == (facet == "since")
+        created = garden.planting.timeline.created
+        return created >= time if facet == "since" else created < time
     wanted = value.casefold()
     if wanted not in _CHOICES.get(facet, (wanted,)):
         raise GardenError(f"{facet} is one of {', '.join(_CHOICES[facet])}, not {value!r}.")

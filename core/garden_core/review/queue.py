@@ -46,9 +46,13 @@ class Item:
 
     def side_of(self, id: str) -> int:
         """The side that a memory is on. One memory can hold both; it then means the suggested one."""
-        sides = [index for index, side in enumerate(self.sides) if any(claim.memory.id == id for claim in side)]
+        sides = [
+            index for index, side in enumerate(self.sides) if any(claim.memory.id == id for claim in side)
+        ]
         if not sides:
-            raise GardenError(f"{id} is not in this item. Keep {' or '.join(m.id for m in self.memories[:4])}.")
+            raise GardenError(
+                f"{id} is not in this item. Keep {' or '.join(m.id for m in self.memories[:4])}."
+            )
         return self.suggested if self.suggested in sides else sides[0]
 
 

@@ -104,9 +104,7 @@ def _replace_claims(changes: dict[Claim, str], standing: str, now: float) -> Ite
             if not new and claim.whole:
                 text = ""
                 break
-            text = (
-                text[: claim.start] + new + text[claim.end :] if new else _cut(text, claim)
-            )
+            text = text[: claim.start] + new + text[claim.end :] if new else _cut(text, claim)
         yield Mark("superseded", memory)
         yield Rewrite(memory, text) if has_words(undated(text)) else Retire(memory)
 

@@ -28,5 +28,11 @@ def constellations(motifs: Motifs, *edges: Edges) -> list[Constellation]:
     graph = networkx.Graph()
     graph.add_weighted_edges_from((a, b, weight) for (a, b), weight in sorted(weights.items()))
     groups = networkx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0) if weights else []
+    # Where one theme is all that there is, Louvain shatters it; what it left in splinters is joined again.
+    splinters = graph.subgraph(node for group in groups if len(group) < _SMALLEST for node in group)
+    groups = [
+        *(group for group in groups if len(group) >= _SMALLEST),
+        *networkx.connected_components(splinters),
+    ]
     large = sorted((sorted(group) for group in groups if len(group) >= _SMALLEST), key=lambda g: (-len(g), g))
     return [Constellation(tuple(motifs.names(group)), tuple(group)) for group in large]

@@ -44,7 +44,11 @@ def resonance_parts(standing: Standing, row: int) -> list[Part]:
     following = f"following {scores.followers[node]:.1f}, usual at its age {scores.peer_followers[node]:.1f}"
     return [
         Part("convergence", float(scores.convergence[node]), f"all three together; {axes[0].name} is lowest"),
-        Part("cascade", float(scores.cascade[node]), f"followers of followers {scores.second_followers[node]:.1f}"),
+        Part(
+            "cascade",
+            float(scores.cascade[node]),
+            f"followers of followers {scores.second_followers[node]:.1f}",
+        ),
         Part("harmony", float(scores.harmony[node]), "high on two that seldom go together"),
         Part("gravity", float(scores.gravity[node]), following),
         Part("on arrival", float(scores.arrival[node]), "new, and an echo of weighty memories"),
@@ -78,6 +82,8 @@ def curve(standing: Standing, row: int, times: Floats, trust: float | None = Non
     rate = float(decay.rate[row])
     if trust is not None:
         rate *= float(trust_factor(np.array(trust), decay.settings) / decay.factors["trust"][row])
-    starts = np.array([memory.created, *sorted(t for t in memory.recalls if memory.created < t <= standing.now)])
+    starts = np.array(
+        [memory.created, *sorted(t for t in memory.recalls if memory.created < t <= standing.now)]
+    )
     latest = starts[(np.searchsorted(starts, times, side="right") - 1).clip(0)]
     return salience(rate, (times - latest) / DAY, decay.settings)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from garden_core.clock import DAY
 from garden_core.meaning.neighbours import NOBODY
@@ -155,9 +153,11 @@ def health(standing: Standing, without: Iterable[int] = ()) -> Health:
     nodes = standing.planting.node[counted & standing.scored]
     if standing.web is None or not len(nodes):
         return Health(freshness, None, None)
+    from scipy.sparse import coo_array, csgraph  # not before the first frame
+
     size = len(standing.web.nodes)
     edges = standing.web.echoes.among(np.bincount(nodes, minlength=size) > 0)
-    graph = sparse.coo_array((np.ones(len(edges.source)), (edges.source, edges.target)), shape=(size, size))
-    group = connected_components(graph, directed=False)[1]
+    graph = coo_array((np.ones(len(edges.source)), (edges.source, edges.target)), shape=(size, size))
+    group = csgraph.connected_components(graph, directed=False)[1]
     joined = nodes[np.bincount(group)[group[nodes]] > 1]
     return Health(freshness, len(joined) / total, float(np.bincount(group[joined]).max(initial=0) / total))

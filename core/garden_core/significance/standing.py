@@ -148,4 +148,8 @@ class Standing:
 
     def by_row(self, column: Floats | None, unknown: float = 0.0) -> Floats:
         # NOBODY is -1, which picks the value that is appended.
-        return np.full(len(self.planting.node), unknown) if column is None else np.append(column, unknown)[self.planting.node]
+        return (
+            np.full(len(self.planting.node), unknown)
+            if column is None
+            else np.append(column, unknown)[self.planting.node]
+        )

@@ -147,7 +147,7 @@ def _activity(garden: Snapshot, group: Group, width: int) -> str:
 
 
 def _tree(patterns: Patterns, centre: int) -> Iterator[Hop]:
-    """The strongest chain into the centre, its other echoes, and each follower, the strongest with its own chain."""
+    """The chain into the centre, its other echoes, and its followers, the strongest with its own chain."""
 
     def along(rows: tuple[int, ...], forwards: bool) -> list[Echo]:
         hops = (

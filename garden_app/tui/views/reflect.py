@@ -1,7 +1,9 @@
 """The Reflect tab: run a cycle, choose among its proposals, and look back over what was done."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -10,11 +12,12 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.worker import get_current_worker
 
-from garden_app.text import one_line, percent
+from garden_app.text import one_line
 from garden_app.tui import look
 from garden_app.tui.dialogs import Write
-from garden_app.tui.look import ACCENT, BAD, COOL, FAINT, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.look import BAD, COOL, FAINT, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
+from garden_app.tui.widgets.cycle_overview import phase_lines, vitals_lines
 from garden_app.tui.widgets.journal import Journal
 from garden_app.tui.widgets.panel import Panel
 from garden_app.tui.widgets.row_list import RowList
@@ -22,13 +25,18 @@ from garden_app.tui.widgets.trends import Trends
 from garden_core.errors import GardenError
 from garden_core.progress import Cancelled
 from garden_core.prose import unmask
-from garden_core.reflection.cycle import PHASES, Cycle, Phase
-from garden_core.reflection.history import Vitals, past_cycles
+from garden_core.reflection.cycle import Cycle, Phase
+from garden_core.reflection.history import past_cycles
 from garden_core.reflection.proposal import Proposal
+
+T = TypeVar("T")
 
 _SOURCES_SHOWN = 8
 _SIGNS = {True: ("✓", GOOD), False: ("✕", BAD), None: ("○", FAINT)}
-_INVITATION = "Press r to reflect.\n\nThe garden proposes merges, insights and lasting facts. Nothing changes until you apply them."
+_INVITATION = (
+    "Press r to reflect.\n\nThe garden proposes merges, insights and lasting facts. "
+    "Nothing changes until you apply them."
+)
 
 
 class ReflectView(View):
@@ -167,40 +175,38 @@ class ReflectView(View):
     def _run(self) -> None:
         worker = get_current_worker()
 
-        def post(**news: object) -> None:
+        def post(update: Callable[[T], None], news: T) -> None:
             if worker.is_cancelled:
                 raise Cancelled
-            self.call_later(lambda: None if worker.is_cancelled else self._hear(**news))  # type: ignore[arg-type]
+            self.call_later(lambda: None if worker.is_cancelled else update(news))
 
         def progress(doing: str, done: int, total: int) -> None:
-            post(doing=f"{doing} {done:,}/{total:,}" if total else doing)
+            post(self._advance, f"{doing} {done:,}/{total:,}" if total else doing)
 
-        try:
+        with suppress(Cancelled):
             try:
-                post(cycle=self.app.engine.reflect(progress, lambda phase: post(phase=phase)))
+                post(self._finish, self.app.engine.reflect(progress, partial(post, self._end_phase)))
             except GardenError as error:
-                post(error=error)
-        except Cancelled:
-            pass
+                post(self._fail, error)
 
-    def _hear(
-        self,
-        doing: str = "",
-        phase: Phase | None = None,
-        cycle: Cycle | None = None,
-        error: GardenError | None = None,
-    ) -> None:
-        if error:
-            self._reset()
-            self.app.complain(error)
-        elif cycle:
-            self._cycle, self._doing = cycle, ""
-            self._verdicts = {proposal.id: True for proposal in cycle.unattended}
-            self._list.show(cycle.proposals, 0)
-            self._show_cycle()
-        self._doing = doing or self._doing
-        self._phases += filter(None, [phase])
+    def _advance(self, doing: str) -> None:
+        self._doing = doing
         self._show_progress()
+
+    def _end_phase(self, phase: Phase) -> None:
+        self._phases.append(phase)
+        self._show_progress()
+
+    def _finish(self, cycle: Cycle) -> None:
+        self._cycle = cycle
+        self._verdicts = {proposal.id: True for proposal in cycle.unattended}
+        self._list.show(cycle.proposals, 0)
+        self._advance("")
+        self._show_cycle()
+
+    def _fail(self, error: GardenError) -> None:
+        self._reset()
+        self.app.complain(error)
 
     def _reset(self, doing: str = "") -> None:
         self._cycle, self._phases, self._doing, self._verdicts = None, [], doing, {}
@@ -213,7 +219,7 @@ class ReflectView(View):
 
     def _show_progress(self) -> None:
         self.query_one("#phases", Panel).show(
-            partial(_phase_lines, list(self._phases), self._doing, self._brief)
+            partial(phase_lines, list(self._phases), self._doing, self._brief)
         )
 
     @on(RowList.Moved)
@@ -239,14 +245,14 @@ class ReflectView(View):
         )
         if cycle:
             vitals.label("Before → after")
-            vitals.show(_vitals(self._brief, cycle.before, cycle.after(self._decided(True))))
+            vitals.show(vitals_lines(self._brief, cycle.before, cycle.after(self._decided(True))))
         else:
             garden = self.app.present
             vitals.label("Last cycle" if past else "Now")
             vitals.show(
-                _vitals(self._brief, past[-1].before, past[-1].after)
+                vitals_lines(self._brief, past[-1].before, past[-1].after)
                 if past
-                else _vitals(self._brief, Cycle(garden, (), (), ()).before)
+                else vitals_lines(self._brief, Cycle(garden, (), (), ()).before)
             )
         if self.has_class("history"):
             self._journal.describe(self.app.engine, self._detail)
@@ -275,44 +281,3 @@ class ReflectView(View):
         sign, style = _SIGNS[verdict]
         title = words(one_line(proposal.title), f"strike {MUTED}" if verdict is False else "")
         return words(f"{sign} ", f"bold {style}") + title.stylize(COOL, 0, len(title.plain.partition(" ")[0]))
-
-
-def _phase_lines(done: list[Phase], doing: str, brief: bool, width: int) -> Content:
-    def line(index: int, name: str) -> Content:
-        if index < len(done):
-            return words("✓ ", GOOD) + words(f"{name:12}") + words(one_line(done[index].summary), MUTED)
-        if doing and index == len(done):
-            return words(f"◐ {name:12}", ACCENT) + words(doing, MUTED)
-        return words(f"○ {name}", FAINT)
-
-    if brief:
-        names = Content("  ").join(line(index, name)[: len(name) + 2] for index, name in enumerate(PHASES))
-        return look.fitted(names + words(f"  {doing}", MUTED), width)
-    return lines(look.fitted(line(index, name), width) for index, name in enumerate(PHASES))
-
-
-def _vitals(brief: bool, *stages: Vitals) -> Content:
-    columns = [
-        {
-            "memories": f"{vitals.memories:,}",
-            "core size": f"{vitals.core_size:,}",
-            "fresh": percent(vitals.health.freshness),
-            "coherent": percent(vitals.health.coherence),
-            "reachable": percent(vitals.health.reachability),
-        }
-        for vitals in stages
-    ]
-    before, after = columns[0], columns[-1]
-    if brief:
-        return Content("  ").join(
-            words(f"{name} ", MUTED)
-            + words(value)
-            + words(f"→{after[name]}" * (after[name] != value), ACCENT)
-            for name, value in list(before.items())[1:]
-        )
-    return lines(
-        words(f"{name:10}", MUTED)
-        + words(f"{value:>6}")
-        + words(f" → {after[name]}" * (len(stages) > 1), FAINT if after[name] == value else f"bold {ACCENT}")
-        for name, value in before.items()
-    )

@@ -9,6 +9,8 @@ from garden_core.snapshot import Snapshot
 if TYPE_CHECKING:
     from garden_app.tui.app import GardenApp
 
+_BARE = "Nothing grows here yet.\n\nMemories appear as an agent writes them. To add one, press 2 and then n."
+
 
 class View(Widget):
     """A tab. Only the one in sight is drawn, from what the app holds."""
@@ -35,7 +37,7 @@ class View(Widget):
     def waiting(self, otherwise: str) -> str:
         """What to say in place of a result, so that an unfinished one never looks like a clean one."""
         if not self.garden.memories:
-            return "Nothing grows here yet.\n\nMemories appear as soon as an agent writes them. To add one, press 2 and then n."
+            return _BARE
         if self.app.activity.failure:
             return self.app.activity.failure
         return (

@@ -1,4 +1,4 @@
-"""The garden itself. Each plant is a memory: its flower is its class, its colour its state, its height its weight."""
+"""The beds. A plant is a memory: its flower is its class, its colour its state, its height its weight."""
 
 import heapq
 from dataclasses import dataclass

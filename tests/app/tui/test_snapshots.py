@@ -1,4 +1,4 @@
-"""Pictures of each tab on the demo. After a deliberate change: `pytest --snapshot-update`, and look at them."""
+"""Pictures of each tab on the demo. After a deliberate change: `pytest --snapshot-update`."""
 
 from pathlib import Path
 

@@ -10,10 +10,15 @@ from garden_core.store.discovery import Found
 from support import contents, row_of
 
 NOTES = {
-    "MEMORY.md": "# Memory\r\n\r\n- 2026-08-20: The Fenwick demo is in room 4.\r\n- 2026-08-21: The spare key is with Lotte.\r\n",
+    "MEMORY.md": "# Memory\r\n\r\n- 2026-08-20: The Fenwick demo is in room 4.\r\n"
+    "- 2026-08-21: The spare key is with Lotte.\r\n",
     "memory/2026-06-01.md": "- Tomas oiled the gate.\n- The kettle broke.\n- A heron stood in the pond.\n",
 }
 HOSTILE = "- [/x] [b]bold [[wiki]] <item> \x1b[2J\x1b]0;pwned\x07 sk-test-00000000000000000000000000000000\n"
+
+
+def height_of_today(screen):
+    return -next(number for number, line in enumerate(screen.split("\n")[1:]) if "●" in line)
 
 
 async def test_walking_the_garden_and_moving_the_clock(running, demo):
@@ -26,12 +31,14 @@ async def test_walking_the_garden_and_moving_the_clock(running, demo):
         assert person.selected == start
         await person.pilot.click("#beds", offset=(2, 2))
         assert "vents jammed shut" in person.selected.text
+        assert "hedgehog house" in person.screen
         traces = (person.app.snapshot.decay.state == 2).sum()
         await person.press(*"}}}")
         assert "3 months on" in person.screen
         assert (person.app.snapshot.decay.state == 2).sum() > traces
         await person.press(*"t{{")
-        assert "hoglets 0" in person.screen
+        assert "56 days ago" in person.screen
+        assert "hedgehog house" not in person.screen
         await person.press("t", "enter")
         assert "Why it scores so" in person.screen
         assert "vents jammed shut" in person.selected.text
@@ -111,10 +118,10 @@ async def test_trust_flattens_the_curve_before_it_is_saved(running, folder):
     async with running(root) as person:
         await person.press("4", "n", *"Tomas", "enter")
         row, people = row_of(person.app.snapshot, "Tomas"), root / ".garden" / "people.toml"
-        rate, plot = person.app.snapshot.decay.rate[row], person.screen.split("\n")[6]
+        rate, plot = person.app.snapshot.decay.rate[row], height_of_today(person.screen)
         await person.press(*["right"] * 9)
         assert "× 0.10  Tomas, trusted at 0.95" in person.screen
-        assert person.screen.split("\n")[6][:100] != plot[:100]
+        assert height_of_today(person.screen) > plot + 3
         assert "0.95" not in people.read_text()
         await person.press("enter")
         assert "trust = 0.95" in people.read_text()
@@ -165,7 +172,7 @@ async def test_markup_escape_codes_and_secrets_stay_text_in_every_tab(running, f
     }
     root = folder({name.replace("/", "\\"): text for name, text in files.items()})
     async with running(root) as person:
-        for keys in ("1", "3", "4", "5", "6r", "2", "x"):
+        for keys in ("1", "3", "4", "5", "2", "p6h", "2x"):
             await person.press(*keys)
             await person.until("[/x] [b]bold [[wiki]] <item> ␛[2J")
             assert not re.search("[\x1b\x07]|sk-test-0", person.screen)
