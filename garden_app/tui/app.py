@@ -34,7 +34,9 @@ from garden_core.errors import GardenError
 from garden_core.garden import Garden
 from garden_core.live import Activity, Live
 from garden_core.plan import Plan
+from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
+from garden_core.store.writer import Change
 
 VIEWS: tuple[type[View], ...] = (GardenView, MemoriesView, EchoesView, FadeView, ReviewView, ReflectView)
 _WIDE, _TALL = 110, 34
@@ -131,22 +133,35 @@ class GardenApp(App[None]):
             self.complain(GardenError(self.activity.failure))
         self._draw_masthead()
 
-    def catch_up(self) -> bool:
-        """Show the engine's latest snapshot, with the cursor on the same memory. False if nothing is new."""
+    def catch_up(self, added: Iterable[str] | None = None) -> bool:
+        """Show the engine's latest snapshot, with the cursor on the same memory. False if nothing is new.
+
+        After a change of the app's own, `added` has the ids that count as arrivals.
+        """
         before, after = self._taken, self.engine.snapshot
         if after is before:
             return False
         if after.memories is not before.memories:
-            self.arrived |= dict.fromkeys(arrivals(before, after))
+            self.arrived |= dict.fromkeys(arrivals(before, after) if added is None else added)
             row = None if self.row is None else find_again(before.memories[self.row], before, after)
             nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
             self.row = nearby if row is None else row
             self.selection_lost = row is None and self.row is not None
         if not self._chosen_by_person and after.web and not before.web:
             self.row = most_resonant(after)
+        asked = {item.id for item in before.queue}
+        if any(
+            item.kind == "contradiction" and item.id not in asked and self.is_news(item)
+            for item in after.queue
+        ):
+            self.tell("What was just written contradicts an older memory. It is first in Review.")
         self.present = self._taken = after
         self._set_clock(self.days_ahead)
         return True
+
+    def is_news(self, item: Item) -> bool:
+        """Whether something written while the app was open raised this question."""
+        return item.kind != "stale" and any(memory.id in self.arrived for memory in item.memories)
 
     def select(self, row: int) -> None:
         self.row, self.selection_lost, self._chosen_by_person = row, False, True
@@ -155,7 +170,10 @@ class GardenApp(App[None]):
     def commit(self, plan: Plan) -> None:
         """Apply a plan and say so. Raises GardenError."""
         change = self.engine.apply(plan)
-        self.catch_up()
+        self._show_change(change, f"{plan.summary}. u undoes it.")
+
+    def _show_change(self, change: Change, news: str) -> None:
+        self.catch_up(change.added)
         if instructions := [handover(patch) for patch in change.patches if patch.handed_over]:
             dialog = Copyable(
                 "Give this to the agent, or it would stop trusting the file",
@@ -163,7 +181,7 @@ class GardenApp(App[None]):
             )
             self.call_after_refresh(self.push_screen, dialog)
         else:
-            self.tell(f"{plan.summary}. u undoes it.")
+            self.tell(news)
 
     def propose(self, plan: Plan, title: str, why: str = "", then: Callable[[], None] = lambda: None) -> None:
         """Show a plan's exact change, and apply it if the person agrees."""
@@ -211,9 +229,8 @@ class GardenApp(App[None]):
     def action_undo(self, entry: int | None = None) -> None:
         with self.complaining():
             change = self.engine.undo(entry)
-            self.catch_up()
+            self._show_change(change, f"Undid: {change.entry.summary}.")
             self.view.redraw()
-            self.tell(f"Undid: {change.entry.summary}.")
 
     def action_help(self) -> None:
         keys = [(self.get_key_display(binding), binding) for _, binding in self._commands()]

@@ -15,9 +15,8 @@ LOG = {"2026-05-24.md": "- Ines oiled the gate.\n- The kettle broke.\n"}
 
 def native(**fields):
     header = "".join(f"{key}: {value}\n" for key, value in fields.items())
-    return {
-        "active/a.md": f"---\nid: a\nsector: episodic\ncreated_at: {NOW - 100 * DAY}\n{header}---\n\nThe gate.\n"
-    }
+    header += f"id: a\nsector: episodic\ncreated_at: {NOW - 100 * DAY}\n"
+    return {"active/a.md": f"---\n{header}---\n\nThe gate.\n"}
 
 
 def test_salience_is_the_product_of_the_factors_that_it_shows(demo):

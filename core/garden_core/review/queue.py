@@ -60,7 +60,7 @@ def build_queue(standing: Standing, findings: Sequence[Finding]) -> list[Item]:
     corpus = standing.corpus
     contradictions, duplicates = [], []
     for finding in findings:
-        # Findings may be older than the corpus, so each claim is checked and given its present lines and marks.
+        # Findings may be older than the corpus, so each claim is given its memory as it is now.
         claims = [
             Claim(corpus.memories[corpus.rows[claim.memory.id]], claim.start, claim.end, claim.whole)
             for claim in finding.claims
@@ -92,7 +92,7 @@ def _wording(claim: Claim) -> str:
 
 
 def _disputes(pairs: list[tuple[Claim, Claim, float]]) -> Iterator[tuple[list[Side], float]]:
-    """Join pairs into groups in which every wording contradicts every other: three values are one question."""
+    """Group the wordings that all contradict one another: three values are one question."""
     opposed: dict[str, dict[str, set[Claim]]] = defaultdict(lambda: defaultdict(set))
     confidence: dict[frozenset[str], float] = defaultdict(float)
     for one, other, sure in pairs:
@@ -142,7 +142,8 @@ def _suggest(standing: Standing, sides: list[Side]) -> tuple[int, str]:
     verified = [m.verified if m.verified and m.verified >= max(known, default=0) else 0 for m in memories]
 
     def dates() -> str:
-        return " against ".join(day_of(date) for date in sorted(known, reverse=True))
+        latest, *others = map(day_of, sorted(known, reverse=True))
+        return f"{latest} against {' and '.join(others)}"
 
     rules: list[tuple[int | None, Callable[[int], str]]] = [
         (

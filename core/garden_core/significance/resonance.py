@@ -97,9 +97,8 @@ def _degree(kin: Edges, links: Edges, size: int) -> Floats:
     # A mutual pair has two edges, and each edge counts at both of its ends.
     worth = np.where(mutual, 0.75, 0.5)
     of_kin = np.bincount(kin.source, worth, size) + np.bincount(kin.target, worth, size)
-    return (
-        of_kin + np.bincount(links.target, minlength=size) + 0.5 * np.bincount(links.source, minlength=size)
-    )
+    of_links = np.bincount(links.target, minlength=size) + 0.5 * np.bincount(links.source, minlength=size)
+    return np.asarray(of_kin + of_links, float)
 
 
 def _weight(axes: Floats, age: Floats, web: Web) -> Floats:

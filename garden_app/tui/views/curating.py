@@ -112,7 +112,7 @@ class Curating(View):
             with self.app.complaining():
                 for memory in chosen if sure else ():
                     self.app.engine.purge(memory.id)
-            self.app.catch_up()
+            self.app.catch_up(added=())
 
         warning = look.words(
             "This cannot be undone. The text leaves the ledger, the journal and the cache.\n", look.BAD

@@ -14,7 +14,7 @@ from textual.content import Content
 from garden_app.text import date, one_line, shown
 from garden_app.tui import look
 from garden_app.tui.dialogs import Write
-from garden_app.tui.look import BAD, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.look import ACCENT, BAD, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.panel import Drawn, Panel
 from garden_app.tui.widgets.row_list import RowList
@@ -59,7 +59,7 @@ class ReviewView(View):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._queue = RowList(_draw_item, id="queue").add_class("first")
+        self._queue = RowList(self._draw_item, id="queue").add_class("first")
         self._cards = [Panel(id=f"side-{letter}") for letter in _LETTERS]
         self._leaning: dict[str, int] = {}
         self._just_answered: list[str] = []
@@ -80,34 +80,29 @@ class ReviewView(View):
         return {"keep_all": item.kind != "stale", "retire": item.kind == "stale"}.get(action, True)
 
     def enter(self) -> None:
-        """Start at the most urgent, unless the selected memory has a question of its own."""
-        garden, row = self.app.present, self.app.row
-        own = (
-            n
-            for n, item in enumerate(garden.queue)
-            if item.kind != "stale" and row is not None and garden.memories[row] in item.memories
+        """Start at what has just arrived, else at the selected memory's question, else at the most urgent."""
+        items, row = self._items(), self.app.row
+        selected = None if row is None else self.garden.memories[row]
+        starts = (
+            index
+            for index, item in enumerate(items)
+            if self.app.is_news(item) or (item.kind != "stale" and selected in item.memories)
         )
-        self._queue.show(garden.queue, next(own, 0))
+        self._queue.show(items, next(starts, 0))
         super().enter()
 
     def redraw(self) -> None:
-        garden, was = self.app.present, self._queue.current
-        ids = [item.id for item in garden.queue]
+        garden, was, items = self.app.present, self._queue.current, self._items()
+        ids = [item.id for item in items]
         # An answer that was undone comes back under the cursor.
         undone = [id for id in self._just_answered if id in ids]
         self._just_answered = [id for id in self._just_answered if id not in undone]
         # A stale item that is merely on top gives way to a conflict that has just been found.
         staying = [was.id] if was and was.id in ids and (self._queue.cursor or was.kind != "stale") else []
         wanted = undone or staying
-        self._queue.show(garden.queue, ids.index(wanted[0]) if wanted else None)
-        looking = (
-            ""
-            if garden.reviewed
-            else "incomplete: no models"
-            if self.app.activity.failure
-            else "still looking…"
-        )
-        self._queue.border_subtitle = words(looking, WARN)
+        self._queue.show(items, ids.index(wanted[0]) if wanted else None)
+        unfinished = "incomplete: no models" if self.app.activity.failure else "still looking…"
+        self._queue.border_subtitle = words("" if garden.reviewed else unfinished, WARN)
         self._queue.empty = self.waiting(
             "Nothing to review. The garden agrees with itself." if garden.reviewed else "Still looking…"
         )
@@ -185,6 +180,17 @@ class ReviewView(View):
                 self.app.commit(plan(item, self.app.engine.clock()))
                 self._just_answered.append(item.id)
 
+    def _items(self) -> list[Item]:
+        return sorted(self.app.present.queue, key=lambda item: not self.app.is_news(item))
+
+    def _draw_item(self, item: Item, width: int) -> Content:
+        (sign, style), stale = _KINDS[item.kind], item.kind == "stale"
+        text = one_line(plain(shown(undated(item.sides[item.suggested][0].text))[:400]))
+        badge = words("new " * self.app.is_news(item), ACCENT) + words(
+            "" if stale else f"{item.confidence:.0%}", MUTED
+        )
+        return look.ends(words(f"{sign} ", f"bold {style}") + words(text, MUTED * stale), badge, width)
+
     def _side(self, item: Item) -> int:
         return min(self._leaning.get(item.id, item.suggested), len(item.sides) - 1)
 
@@ -199,11 +205,8 @@ class ReviewView(View):
         ]
         if speaker := garden.speakers[row]:
             facts.insert(0, f"{speaker}, trust {garden.decay.trust[row]:.2f}")
-        about = (
-            memory.title
-            or " › ".join(memory.context[1:])
-            or ("" if claim.whole else plain(memory.text).split("\n")[0])
-        )
+        heading = plain(memory.text).split("\n")[0] if claim.line > memory.line else ""
+        about = memory.title or heading or " › ".join(memory.context[1:])
         text = look.prose(claim.text) if item.kind == "stale" else _marked(claim.text, other.text)
         footer = [words(one_line(fact), MUTED) for fact in (" · ".join(filter(None, facts)), about) if fact]
         card.set_class(kept, "kept")
@@ -228,14 +231,3 @@ def _marked(text: str, other: str) -> Content:
                 f"bold underline {WARN}", own[step.src_start].start(), own[step.src_end - 1].end()
             )
     return content
-
-
-def _draw_item(item: Item, width: int) -> Content:
-    sign, style = _KINDS[item.kind]
-    text = plain(shown(undated(item.sides[item.suggested][0].text))[:400])
-    sure = words("" if item.kind == "stale" else f"{item.confidence:.0%}", MUTED)
-    return look.ends(
-        words(f"{sign} ", f"bold {style}") + words(one_line(text), MUTED * (item.kind == "stale")),
-        sure,
-        width,
-    )
