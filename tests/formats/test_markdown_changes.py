@@ -81,6 +81,20 @@ def test_a_new_memory_does_not_join_the_last_section_of_the_log(folder):
     assert texts(garden)[1:] == ["First", "Second\n\n## with more"]
 
 
+def test_a_log_section_keeps_its_heading_if_the_new_text_has_none(folder):
+    garden = opened(folder({"2026-09-01.md": "## Morning\n\nRain.\n\n## Evening\n\nHail.\n"}))
+    garden.apply(actions.edit(saying(garden, "Hail"), "Sleet."))
+    assert texts(garden) == ["## Morning\n\nRain.", "## Evening\n\nSleet."]
+
+
+def test_an_undo_never_puts_a_memory_back_in_the_middle_of_another(folder):
+    garden = opened(root := folder({"a.md": "- One\n\n- Two\n"}))
+    garden.apply(actions.retire([saying(garden, "Two")]))
+    (root / "a.md").write_text("- One\n\n  and more of it\n")
+    with pytest.raises(GardenError, match="changed since"):
+        garden.undo()
+
+
 def test_a_letter_that_the_encoding_lacks_is_refused(folder):
     garden = opened(folder({"a.md": "- Crème brûlée costs €6 at the café.\n".encode("cp1252")}))
     with pytest.raises(GardenError, match="Save it as UTF-8"):

@@ -84,6 +84,12 @@ def test_a_claude_note_comes_back_listed_when_its_index_line_has_changed(tmp_pat
     assert garden.snapshot.corpus.index_faults == ()
 
 
+def test_a_claude_folder_is_still_one_without_its_last_note(folder):
+    garden = opened(folder({"MEMORY.md": "- [A](a.md)\n", "a.md": "Note a"}))
+    garden.apply(actions.retire(garden.snapshot.memories))
+    assert garden.snapshot.corpus.format.name == "claude-code"
+
+
 def test_hermes_is_waited_for_and_what_it_wrote_stays(tmp_path):
     root = copy_form("hermes", tmp_path)
     garden = opened(root)

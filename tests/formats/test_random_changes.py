@@ -111,7 +111,7 @@ def test_random_changes_touch_only_their_memory_and_undo_to_the_byte(name, savin
         save_as(root, *SAVINGS[saving])
     garden, chance, states = (
         opened(root),
-        random.Random(f"{name} {saving} {__import__('os').environ.get('SEED')}"),
+        random.Random(f"{name} {saving}"),
         [],
     )
     assert texts(garden) == said

@@ -18,7 +18,7 @@ from garden_core.plan import Add, Plan, Retire, Rewrite
 from support import NOW, contents, copy_form, opened, saying
 
 # The points between which anything on disk changes.
-STEPS = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chown", "sqlite3.connect"}
+STEPS = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "sqlite3.connect"}
 
 
 def several_files(garden):

@@ -23,7 +23,7 @@ def old_log(corpus: Corpus) -> str:
     if format.log.endswith(V2):
         raise GardenError(f"This folder has {format.log} already, so there is nothing to migrate.")
     for problem in corpus.problems:
-        if problem.file == format.log:
+        if problem.file == format.log and not corpus.memories:
             raise GardenError(f"{problem.file} cannot be migrated: {problem.reason}. Correct it first.")
     return format.log
 

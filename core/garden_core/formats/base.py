@@ -88,7 +88,7 @@ class Format(ABC):
     def read(self, file: str, text: str) -> list[Memory]:
         """Raises Unreadable if none of the text makes sense. Copies may share an id."""
 
-    def flaw(self, text: str) -> str:
+    def flaw(self, text: str, memories: Sequence[Memory]) -> str:
         """What is wrong with a file that could be read only in part."""
         return ""
 

@@ -2,17 +2,18 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import tomlkit
 
-from garden_core.clock import iso, parse_time
+from garden_core.clock import iso
 from garden_core.errors import Unreadable
 from garden_core.formats import editing
 from garden_core.formats.base import Files, Format, Listing
+from garden_core.formats.dates import read_date
 from garden_core.formats.toml_tables import table_end, table_headers
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add
@@ -54,6 +55,13 @@ class Child1(Format):
             for index, entry in enumerate(entries)
         ]
         return sorted((memory for memory in memories if memory.text), key=lambda memory: memory.line)
+
+    def flaw(self, text: str, memories: Sequence[Memory]) -> str:
+        if all(memory.dated == "stated" for memory in memories):
+            return ""
+        stamps = (str(e.get("timestamp", "")) for _, entries in entry_lists(parse(text)) for e in entries)
+        unclear = next((stamp for stamp in stamps if stamp.strip() and read_date(stamp) is None), "")
+        return unclear and f"the timestamp {unclear!r} is unclear, so its date is guessed; write YYYY-MM-DD"
 
     def add(self, files: Files, new: Add) -> str:
         kind = (new.sector or "memory") if new.kind == "memory" else "reflection"
@@ -110,7 +118,7 @@ def entry_lists(document: Entry) -> Iterator[tuple[Key, list[Entry]]]:
 def memory_of(file: str, line: int, key: Key, entry: Entry) -> Memory:
     text = _text_of(entry)
     fields = {**nested, **entry} if isinstance(nested := entry.get("metadata"), dict) else entry
-    created = parse_time(str(entry.get("timestamp", "")))
+    created = read_date(str(entry.get("timestamp", "")))
     motifs = entry.get("motifs")
     return Memory(
         id=str(entry.get("id", "")).strip() or digest(file, text),

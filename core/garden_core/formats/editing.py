@@ -52,6 +52,8 @@ def cut(lines: list[str], start: int, end: int) -> None:
 def rewrite(lines: list[str], memory: Memory, text: str) -> None:
     """Replace a memory's text, keeping its marker, its indentation and the lines that stay the same."""
     start, end = memory.line - 1, memory.last_line
+    if memory.unit == "section" and not re.match(r" {0,3}##[ \t]|.*\n-+$", text, re.M):
+        text = memory.text.partition("\n")[0] + "\n\n" + text  # or it would join the section above
     source, old, new = lines[start:end], memory.text.split("\n"), text.split("\n")
     marker = source[0].rstrip().removesuffix(old[0])
     indent = marker if ">" in marker else " " * len(marker)

@@ -3,8 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
@@ -14,14 +15,14 @@ from garden_core.formats.base import Files, Format, Listing
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add
 
-_ENTITY_LINE = re.compile(r'^\s*\{.*"type"\s*:\s*"entity"', re.M)
+_ENTITY_LINE = re.compile(r'"type"\s*:\s*"entity"', re.I)
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}]')
 
 
 class _Record(Struct, rename="camel"):
     """An entity or a relation."""
 
-    type: str = ""
+    type: Literal["entity", "relation"]
     name: str = ""
     entity_type: str = ""
     observations: list[str] = []
@@ -69,11 +70,9 @@ class Graph(Format):
             if observation.strip()
         ]
 
-    def flaw(self, text: str) -> str:
+    def flaw(self, text: str, memories: Sequence[Memory]) -> str:
         bad = next((line for line, record in _records(editing.split_lines(text)) if record is None), None)
-        return (
-            f"line {bad} is not a valid record, and one bad line stops the server; repair it" if bad else ""
-        )
+        return f"line {bad} is not one entity or relation, as the server needs; repair it" if bad else ""
 
     def add(self, files: Files, new: Add) -> str:
         name = new.entity or ("Notes" if new.kind == "memory" else "Insights")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from garden_core.clock import parse_time
+from garden_core.formats.dates import read_date
 
 _FIELD = re.compile(r"\s*([\w-]+)\s*:(.*)")
 
@@ -33,7 +33,7 @@ class Header:
         return tuple(filter(None, (part.strip(" \"'#") for part in parts if isinstance(part, str))))
 
     def time(self, *keys: str) -> float | None:
-        return next((time for key in keys if (time := parse_time(self.text(key))) is not None), None)
+        return next((time for key in keys if (time := read_date(self.text(key))) is not None), None)
 
     def share(self, key: str) -> float:
         """A number from -1 to 1; 0 if it is anything else."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from garden_core.errors import Conflict
+from garden_core.formats import Format, format_named
 from garden_core.memory import Memory
 from garden_core.store.ledger import StoredMark, damaged
 
@@ -21,6 +22,10 @@ class Grave(Struct, frozen=True):
     copies: int
     """How many with this text its file had, retired ones included. When all are there, none is retired."""
     entry: int | None = None
+
+    def owner(self, present: Format) -> Format:
+        """The format that retired it, which the folder may no longer look like."""
+        return present if present.name == self.format else format_named(self.format)
 
 
 def graves_in(marks: Sequence[StoredMark]) -> list[Grave]:

@@ -1,12 +1,13 @@
 """Everything that a folder says at one moment, before any model has read it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from garden_core.errors import GardenError, Unreadable
-from garden_core.formats import Format, recognise
+from garden_core.formats import FORMATS, Format, recognise
 from garden_core.formats.base import IndexFault, Unloaded
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, locate
@@ -54,7 +55,7 @@ class Corpus:
     def awaiting(self) -> frozenset[str]:
         """The ids of the memories that a pending edit will change."""
         edits = {(entry, patch.file) for entry, patch in self.pending}
-        changed = (mark for mark in self.marks if mark.kind in ("retired", "rewritten"))
+        changed = (mark for mark in self.marks if mark.kind in ("retired", "rewritten", "fields"))
         return frozenset(mark.memory for mark in changed if (mark.entry, mark.file) in edits)
 
     @cached_property
@@ -96,7 +97,7 @@ class Source:
     def read(self, now: float, changed: Iterable[str] | None = None) -> Corpus:
         folder = self._folder
         folder.scan(changed)
-        format = (self._chosen_format or recognise(folder)).at(folder)
+        format = (self._chosen_format or self._recognise()).at(folder)
         if self._reader is None or self._reader.format != format:
             self._reader = Reader(folder, format)
         found, problems = self._reader.read(now)
@@ -128,6 +129,15 @@ class Source:
             marks=tuple(marks),
             pending=tuple(pending),
         )
+
+    def _recognise(self) -> Format:
+        """A folder whose notes have all been retired has lost its signs, but not its owner."""
+        format = recognise(self._folder)
+        if format is FORMATS[-1]:
+            with suppress(GardenError):
+                notes = (grave for grave in graves_in(self.ledger.marks()) if grave.memory.unit == "note")
+                return next((grave.owner(format) for grave in notes), format)
+        return format
 
     def _read_settings(self) -> Settings:
         return read_settings(Settings, locate(self._folder.root, SETTINGS_FILE))

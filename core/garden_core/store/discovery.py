@@ -15,7 +15,6 @@ _PLACES = (
     ("Hermes", "HERMES_HOME", ".hermes", "profiles/*/memories", "*.md"),
     ("Letta", "", ".letta", "agents/*/memory", "system/*.md"),
     ("basic-memory", "", "", "basic-memory", "*"),
-    ("Cline", "", "", "[!.]*/memory-bank", "*.md"),
 )
 
 

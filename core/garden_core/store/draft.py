@@ -119,7 +119,7 @@ class Draft:
             if missing[memory.text] > 0 and not ends_like_a_label(memory.text):
                 raise GardenError(
                     f"That would also change the memory at {memory.place}. "
-                    "Close any open code fence or comment, or edit the file by hand."
+                    "Close any open code fence, keep a table row to one line, or edit the file by hand."
                 )
         return fresh
 

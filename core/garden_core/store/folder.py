@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Folder:
         self.files: dict[str, Stamp] = {}
         self.problems: list[Problem] = []
         self._headers: dict[str, tuple[Stamp, Header]] = {}
+        self._text_at = lru_cache(maxsize=32)(lambda file, _stamp: text_of(root, file))
 
     def scan(self, changed: Iterable[str] | None = None) -> None:
         """Look again at these paths, or at everything."""
@@ -57,7 +59,7 @@ class Folder:
         return read_text(locate(self.root, file))
 
     def text(self, file: str) -> str:
-        return text_of(self.root, file) if file in self.files else ""
+        return self._text_at(file, self.files[file]) if file in self.files else ""
 
     def header(self, file: str) -> Header:
         stamp, known = self.files[file], self._headers.get(file)

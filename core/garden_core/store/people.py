@@ -4,9 +4,12 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
+import msgspec
 import tomlkit
 
 from garden_core.errors import GardenError
@@ -14,6 +17,7 @@ from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, locate
 from garden_core.plan import Plan, Revise
 from garden_core.prose import UNSPACED
+from garden_core.settings import Share
 from garden_core.store.encoding import read_text
 
 GARDEN_FILE = f"{STATE}/people.toml"
@@ -42,7 +46,7 @@ class People:
     everyone: tuple[Person, ...] = ()
 
     def get(self, name: str) -> Person | None:
-        return self._by_name.get(name.casefold())
+        return self._by_name.get(_key(name))
 
     def trust(self, name: str, unknown: float) -> float:
         person = self.get(name)
@@ -62,7 +66,7 @@ class People:
         for text in (memory.text, memory.title, *reversed(memory.context)):
             if mentions := list(self._mention.finditer(text)):
                 attributed = (found for found in mentions if found["cited"] or found["speaks"])
-                return self._by_name[next(attributed, mentions[0])["name"].casefold()].name
+                return self._by_name[_key(next(attributed, mentions[0])["name"])].name
         return ""
 
     def plan_trust(self, name: str, trust: float) -> Plan:
@@ -88,7 +92,7 @@ class People:
 
     @cached_property
     def _by_name(self) -> dict[str, Person]:
-        return {person.name.casefold(): person for person in self.everyone}
+        return {_key(person.name): person for person in self.everyone}
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
@@ -102,27 +106,33 @@ class People:
         )
 
 
+def _key(name: str) -> str:
+    """The same for a name however it is typed."""
+    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def read_people(root: Path) -> tuple[People, list[Problem]]:
     people: dict[str, Person] = {}
     problems = []
     for file in FILES:
         try:
             path = locate(root, file)
-            table = tomllib.loads(read_text(path)).get("people", {}) if path.is_file() else {}
+            document = tomllib.loads(read_text(path)) if path.is_file() else {}
         except (GardenError, OSError) as error:
             problems.append(Problem(file, str(error)))
         except tomllib.TOMLDecodeError as error:
             problems.append(Problem(file, f"it is not valid TOML: {error}"))
         else:
-            for found in _people_in(file, table):
+            for found in _people_in(file, document):
                 if isinstance(found, Problem):
                     problems.append(found)
                 else:
-                    people.setdefault(found.name.casefold(), found)
+                    people.setdefault(_key(found.name), found)
     return People(tuple(people.values())), problems
 
 
-def _people_in(file: str, table: object) -> Iterable[Person | Problem]:
+def _people_in(file: str, document: dict[str, object]) -> Iterable[Person | Problem]:
+    table = document.get("people", None if document and file.endswith("people.toml") else {})
     if not isinstance(table, dict):
         yield Problem(file, "each person needs a table of their own, such as [people.Ines]")
         return
@@ -130,8 +140,11 @@ def _people_in(file: str, table: object) -> Iterable[Person | Problem]:
         if not isinstance(fields, dict) or not name.strip():
             yield Problem(file, f"write {name!r} as a table: [people.NAME], then trust = 0.5")
             continue
-        trust = fields.get("trust")
-        if trust is not None and (type(trust) not in (int, float) or not 0 <= trust <= 1):
-            yield Problem(file, f"the trust of {name} must be a number from 0 to 1, not {trust!r}")
+        if misspelt := "trust" not in fields and get_close_matches("trust", fields, cutoff=0.75):
+            yield Problem(file, f"{name} has {misspelt[0]!r}, which is not read; write trust")
+        try:
+            trust = msgspec.convert(fields.get("trust"), Share | None, strict=False)
+        except msgspec.ValidationError:
+            yield Problem(file, f"the trust of {name} must be a number from 0 to 1, not {fields['trust']!r}")
             trust = None
         yield Person(name, trust, str(fields.get("about", "")), file)

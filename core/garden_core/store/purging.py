@@ -7,9 +7,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from garden_core.errors import GardenError
-from garden_core.formats import Format
 from garden_core.memory import Memory
 from garden_core.prose import letters, mask, plain, undated
+from garden_core.store.census import graves_in
 from garden_core.store.corpus import Corpus
 from garden_core.store.disk import read_bytes, require_writable, write_patches
 from garden_core.store.ledger import Ledger, StoredMark
@@ -25,8 +25,9 @@ _TELLING_LETTERS = 30
 class Purge:
     def __init__(self, ledger: Ledger, corpus: Corpus, memory: Memory) -> None:
         self._ledger, self._memory = ledger, memory
-        self._format: Format = corpus.format
         marks = ledger.marks(in_force=False)
+        grave = next((g for g in graves_in(ledger.marks()) if g.memory.text == memory.text), None)
+        self._format = grave.owner(corpus.format) if grave else corpus.format
         self.wordings = _wordings(memory, marks)
         self._homes = {memory.file, *(mark.file for mark in marks if mark.text in self.wordings)}
         others = [other for other in (*corpus.memories, *corpus.retired) if other.id != memory.id]

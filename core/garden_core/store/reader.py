@@ -51,7 +51,8 @@ class Reader:
         """A file's memories, and what is wrong with it."""
         try:
             text = self.folder.read(file)
-            return list(parse(self.format, file, text)), self.format.flaw(text)
+            memories = list(parse(self.format, file, text))
+            return memories, self.format.flaw(text, memories)
         except GardenError as error:
             return [], str(error)
 

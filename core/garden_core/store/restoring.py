@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from garden_core.errors import GardenError
-from garden_core.formats import Format, format_named
+from garden_core.formats import Format
 from garden_core.formats.blocks import ends_like_a_label
 from garden_core.memory import Memory
 from garden_core.store.census import Grave, find_again
@@ -20,14 +20,13 @@ def restore(
     """These were all retired by one entry. Failing their old places, they go where the format says."""
     memory, grave = retired[0]
     then = {patch.file: patch.before for patch in ledger.patches(grave.entry or 0)}
-    # Retiring the last note can change what a folder looks like.
-    owner = format if format.name == grave.format else format_named(grave.format)
+    owner = grave.owner(format)
     memories = [grave.memory for _, grave in retired]
     try:
         _reverse(files, owner, memories, _retirement(Workspace(ledger.root, then.get), owner, memories))
     except GardenError:
         if len(retired) == 1:
-            format.revive(files, memory, "".join(lines_of(then.get(memory.file))))
+            owner.revive(files, memory, "".join(lines_of(then.get(memory.file))))
         else:
             restore(files, ledger, format, retired[len(retired) // 2 :])
             restore(files, ledger, format, retired[: len(retired) // 2])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from garden_core.errors import Conflict, GardenError
 from garden_core.formats import Format
+from garden_core.formats.blocks import ends_like_a_label
 from garden_core.memory import Memory
 from garden_core.store.disk import read_bytes
 from garden_core.store.patch import Patch, lines_of
@@ -46,7 +47,10 @@ def _keeping_others(root: Path, format: Format, patch: Patch, current: bytes) ->
         contexts = {memory.text: memory.context for memory in result}
         later = (memory for memory in now if memory.text not in new)
         undisturbed = all(contexts.get(memory.text, memory.context) == memory.context for memory in later)
-        whole = patch.before is not None and len(result) - len(now) >= len(before) - len(after)
+        # A block may differ only if it is one that this change wrote, and that has grown since.
+        blocks = {m.text for m in now if m.unit == "block" and not ends_like_a_label(m.text)}
+        intact = len(blocks - {*contexts, *(new - old)}) <= len({*(new - old)} - blocks)
+        whole = patch.before is not None and intact and len(result) - len(now) >= len(before) - len(after)
         # Where the change also removed memories, only the merge can bring them back.
         if whole and (undisturbed or old - new):
             return merged
