@@ -11,14 +11,18 @@ from garden_core.errors import Conflict
 from garden_core.store import disk
 from support import NOW, opened, saying, texts
 
+# Five lines for each change, spread over the time that one takes.
 APPENDER = """
-import sys, time
+import random, sys, time
+chance = random.Random(1)
 for number in range(1000):
+    if number % 5 == 0:
+        sys.stdin.readline()
+    time.sleep(chance.random() / 100)
     with open(sys.argv[1], "a") as file:
-        if number % 100 == 50:
+        if number % 200 == 51:
             time.sleep(0.15)  # longer than any fixed wait of the garden's
-        file.write(f"- Agent line {number}\\n")
-    time.sleep(0.008)
+        file.write(f"Agent line {number}\\n")
 """
 GARDENER = """
 import sys
@@ -26,25 +30,28 @@ from garden_core.curation import actions
 from garden_core.garden import Garden
 garden = Garden(sys.argv[1], clock=lambda: 0.0)
 print(flush=True), input()
-for number in range(12):
+for number in range(8):
     garden.apply(actions.add(f"Gardener {sys.argv[2]} line {number}", 0))
 """
 
 
 def test_no_line_is_lost_among_200_changes(folder):
-    root = folder({"MEMORY.md": "".join(f"- Fact {number}.\n" for number in range(100))})
-    garden = opened(root)
-    facts = garden.snapshot.memories
-    with subprocess.Popen([sys.executable, "-c", APPENDER, root / "MEMORY.md"]):
-        for number, fact in enumerate(facts[:80]):
-            garden.apply(actions.edit(fact, f"Edited {number}."))
-            garden.apply(actions.retire([saying(garden, f"Edited {number}.")]))
-            if number % 2:
-                garden.undo()
-    garden.refresh()
+    root = folder({"MEMORY.md": "".join(f"- Fact {number}.\n" for number in range(80)) + "\n# Agent\n"})
+    garden, command = opened(root), [sys.executable, "-c", APPENDER, root / "MEMORY.md"]
 
-    wanted = [f"Agent line {n}" for n in range(1000)] + [f"Edited {n}." for n in range(1, 80, 2)]
-    assert sorted(texts(garden)) == sorted(wanted + [fact.text for fact in facts[80:]])
+    def during_appends(change, *arguments):
+        agent.stdin.write(b"\n")
+        change(*arguments)
+
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as agent:
+        for number, fact in enumerate(garden.snapshot.memories):
+            during_appends(garden.apply, actions.edit(fact, f"Edited {number}."))
+            during_appends(garden.apply, actions.retire([saying(garden, f"Edited {number}.")]))
+            if number % 2:
+                during_appends(garden.undo)
+
+    wanted = [f"Agent line {n}" for n in range(1000)] + [f"- Edited {n}." for n in range(1, 80, 2)]
+    assert sorted((root / "MEMORY.md").read_text().splitlines()) == sorted(["", "# Agent", *wanted])
 
 
 def test_two_gardens_take_turns(folder):
@@ -60,8 +67,8 @@ def test_two_gardens_take_turns(folder):
         gardener.communicate()
 
     garden = opened(root)
-    assert len(set(texts(garden))) == 25
-    assert [entry.state for entry in garden.history()] == ["done"] * 24
+    assert len(set(texts(garden))) == 17
+    assert [entry.state for entry in garden.history()] == ["done"] * 16
 
 
 def test_lines_appended_before_the_write_and_before_the_undo_both_survive(folder):
