@@ -141,7 +141,7 @@ S = TypeVar("S", bound=Section)
 
 def parse_settings(kind: type[S], text: str, source: str) -> S:
     try:
-        return msgspec.convert(tomllib.loads(text), kind)
+        return msgspec.convert(tomllib.loads(text), kind, strict=False)
     except tomllib.TOMLDecodeError as error:
         raise GardenError(f"{source} is not valid TOML: {error}. Correct that line.") from error
     except msgspec.ValidationError as error:
