@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+from gate_lines import halves
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
@@ -21,17 +22,6 @@ from garden_core.settings import ModelSettings, ReflectionSettings
 # The vectors have unit length, so they are stretched to weigh as much as the cues do.
 STRETCH = 1.5
 STRENGTH = 3.0
-
-
-def halves() -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
-    """Lines with their kinds, dealt in turn: one to fit on, one to hold back."""
-    lines, kind = [], 0
-    for line in Path(__file__).with_name("gate_lines.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            kind = gate.KINDS.index(line.strip("[]"))
-        elif line and not line.startswith("#"):
-            lines.append((line, kind))
-    return lines[::2], lines[1::2]
 
 
 def score(name: str, lasting: np.ndarray, kinds: np.ndarray) -> None:

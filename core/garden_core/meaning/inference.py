@@ -8,7 +8,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from garden_core.arrays import Floats
-from garden_core.meaning.adapters import adapter_of
+from garden_core.meaning.adapters import adapter_of, edition_of
 
 NLI_LABELS = ("contradiction", "entailment", "neutral")
 
@@ -37,7 +37,7 @@ def judge(model: str, pairs: list[list[str]]) -> Floats:
 
 def compare(model: str, pairs: list[list[str]]) -> Floats:
     """For each two statements, the chances that they conflict, say the same, or do neither."""
-    return _chances(_adapted(model), pairs)
+    return _chances(_adapted(model, edition_of(model)), pairs)
 
 
 def _chances(judge: Any, pairs: list[list[str]]) -> Floats:
@@ -47,13 +47,13 @@ def _chances(judge: Any, pairs: list[list[str]]) -> Floats:
 
 
 @cache
-def _adapted(model: str) -> Any:
+def _adapted(model: str, edition: str) -> Any:
     """A second copy of an NLI model, with its adapter added into its weights."""
     judge = _load.__wrapped__(CrossEncoder, model).float()
     with np.load(str(adapter_of(model))) as adapter, torch.no_grad():
         for layer, factors in adapter.items():
             weight = judge.model.get_submodule(layer).weight
-            up, down = torch.from_numpy(factors).to(weight).split(list(weight.shape))
+            up, down = torch.split(torch.from_numpy(factors).to(weight), list(weight.shape))
             weight += up @ down.T
     # bfloat16 is four times as fast where the processor has it, and several times slower elsewhere.
     native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))

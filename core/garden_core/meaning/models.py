@@ -54,7 +54,8 @@ class Models:
         """The chances that two statements conflict, say the same, or neither. Plain NLI with no adapter."""
         if not adapter_of(model):
             return self.judge(model, pairs, progress, doing)
-        keys = ["\0".join((edition_of(model), *pair)) for pair in pairs]
+        edition = edition_of(model)
+        keys = ["\0".join((edition, *pair)) for pair in pairs]
         return self._rows("compare", model, keys, pairs, progress, doing)
 
     def forget(self, texts: Sequence[str]) -> None:

@@ -30,10 +30,27 @@ class Candidates:
     statements: Sequence[Statement]
     terms: sparse.csr_array
     """For each statement, the rarity of each of its terms."""
+    names: Sequence[frozenset[str]]
+    """For each statement, the people, places and identifiers in it."""
     pairs: Ints
     multilingual: Flags
     """For each pair, whether the English models cannot read it."""
     cosine: Floats
+
+
+class _Names:
+    """A word with a capital is a name only if the folder never writes it in lower case."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._ordinary = frozenset[str]().union(*(wording(text).ordinary for text in texts))
+
+    def within(self, text: str) -> frozenset[str]:
+        return frozenset(
+            name for name in wording(text).names if not self._ordinary.issuperset(wording(name).terms)
+        )
+
+    def is_one(self, subject: str) -> bool:
+        return self.within(subject) == {subject.lower()}
 
 
 def shortlist(statements: Sequence[Statement], models: Models, progress: Progress) -> Candidates:
@@ -57,13 +74,15 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
             found.append(close[unreadable[close].any(1) == multilingual])
 
     pairs = np.unique(np.sort(np.concatenate([np.zeros((0, 2), int), *found])), axis=0)
-    pairs = pairs[np.array([_comparable(statements[a], statements[b]) for a, b in pairs.tolist()], bool)]
+    names = _Names(texts)
+    comparable = [_comparable(statements[a], statements[b], names) for a, b in pairs.tolist()]
+    pairs = pairs[np.array(comparable, bool)]
     needs, cosine = unreadable[pairs].any(1), np.zeros(len(pairs), np.float32)
     for multilingual in np.unique(needs):
         rows, where = np.unique(pairs[needs == multilingual], return_inverse=True)
         vectors, (first, second) = encode(rows, multilingual), where.reshape(-1, 2).T
         cosine[needs == multilingual] = np.einsum("ij,ij->i", vectors[first], vectors[second])
-    return Candidates(statements, terms, pairs, needs, cosine)
+    return Candidates(statements, terms, [names.within(text) for text in texts], pairs, needs, cosine)
 
 
 def _rarities(texts: Sequence[str]) -> sparse.csr_array:
@@ -94,19 +113,25 @@ def _sharing_words(terms: sparse.csr_array, brief: Flags, progress: Progress) ->
         yield pairs[rank < _BY_WORDS]
 
 
-def _comparable(one: Statement, other: Statement) -> bool:
+def _comparable(one: Statement, other: Statement, names: _Names) -> bool:
     """Whether two statements come from different memories and may be about the same thing."""
     if one.text == other.text:
         return False
     if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
         return False
+    if one.narrates and other.narrates:
+        return False
     if one.leans and other.leans and not (one.brief or other.brief):
         return False  # reports repeat their fields ("Status:", "Commit:"), each about its own day's work
-    if not one.subject or not other.subject:
+    if not one.subject or not other.subject or one.subject == other.subject:
         return True
-    if are_rivals(one.subject, other.subject) and (one.leans and other.leans):
-        return False
-    if any(mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)):
-        return True
+    rivals = are_rivals(one.subject, other.subject)
+    joined = any(
+        mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)
+    )
+    if one.leans and other.leans:
+        return joined and not rivals
+    if names.is_one(one.subject) and names.is_one(other.subject):
+        rivals = rivals or not names.within(one.text) & names.within(other.text)
     # A line is often appended under whichever heading comes last, so only a rival heading counts against it.
-    return not (one.leans and other.leans) and not are_rivals(one.subject, other.subject)
+    return joined or not rivals

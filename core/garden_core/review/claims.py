@@ -17,6 +17,7 @@ from garden_core.prose import (
     undated,
 )
 from garden_core.review.findings import Claim
+from garden_core.review.wording import DATE
 
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
 _MARKERS = re.compile(r"[ \t]*(?:(?:[-*+>]|\d{1,3}[.)]|\[[ xX]\])[ \t]+)*")
@@ -52,6 +53,16 @@ def is_insight(memory: Memory) -> bool:
     """An insight only quotes its sources, whereas a promoted fact is one sentence of its own."""
     return bool(memory.sources) and (
         memory.sector == "reflective" or "Insights" in memory.context or len(split(memory.text)) > 1
+    )
+
+
+def is_logged(memory: Memory) -> bool:
+    """Whether it was written as the record of a day."""
+    return (
+        memory.history
+        or memory.sector == "episodic"
+        or bool(OPENING_DATE.match(memory.text))
+        or any(map(DATE.search, memory.context))
     )
 
 

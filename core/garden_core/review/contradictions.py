@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from scipy.special import expit, logit
 
 from garden_core.arrays import Floats, Ints
 from garden_core.meaning.adapters import adapter_of
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
 from garden_core.review.candidates import Candidates, shortlist
-from garden_core.review.cues import chance, cues_of, log_odds
+from garden_core.review.cues import cues_of, score
 from garden_core.review.findings import Finding
 from garden_core.review.statements import Statement, statements_of
+from garden_core.review.wording import wording
 from garden_core.store.corpus import Corpus
 
 LEAST_PROMISE = 0.01
@@ -20,8 +22,10 @@ _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
 _SPARE_PASSES = 1_200
 _PAIRS_PER_STEP = 128
-# Added to the log-odds, by how many of the two statements are brief: long notes are mostly narrative.
-_PRIOR = np.array([-1.5, -0.5, 0])
+# Added to the log-odds, by how many of the two statements are brief: long notes qualify much of what they say.
+_BY_BREVITY = np.array([-2.0, 0, 0])
+_FOR_AN_EVENT = -3.0
+_RETOLD = 0.5
 
 
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
@@ -31,8 +35,8 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
         return
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
-    prior = _PRIOR[np.array([statement.brief for statement in statements])[candidates.pairs].sum(1)]
-    chosen, done = _most_promising(candidates, chance("screen", cues, prior)), 0
+    screen, prior = score("screen", cues), _prior(candidates, cues)
+    chosen, done = _most_promising(candidates, expit(screen + prior)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
         own = chosen[candidates.multilingual[chosen] == multilingual]
@@ -43,8 +47,8 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
             judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
             done += len(rows)
-            signs = {name: values[rows] for name, values in cues.items()} | {"judge": judged}
-            confidence = chance("adapted" if adapter_of(model) else "plain", signs, prior[rows])
+            stage = "adapted" if adapter_of(model) else "plain"
+            confidence = expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])
             yield [
                 finding
                 for pair, sure in zip(pairs, confidence.tolist(), strict=True)
@@ -53,10 +57,20 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
             ]
 
 
+def _prior(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
+    """What the statements' places say. The models see only their words."""
+    brief, event, update = np.array(
+        [(own.brief, own.narrates, wording(own.text).updates) for own in candidates.statements]
+    ).T[:, candidates.pairs]
+    # An event disputes a fact only if it reports a change, or tells the same thing differently.
+    idle = (event & ~update).any(1) & (cues["least_covered"] < _RETOLD)
+    return np.asarray(_BY_BREVITY[brief.sum(1)] + _FOR_AN_EVENT * idle)
+
+
 def _most_promising(candidates: Candidates, promise: Floats) -> Ints:
     """The pairs to judge, in order: about one for each brief statement, and some more."""
     statements, pairs = candidates.statements, candidates.pairs
-    core = np.array([any(claim.memory.core for claim in own.claims) for own in statements])[pairs].any(1)
+    core = np.array([any(claim.memory.core for claim in own.claims) for own in statements])[pairs].max(1)
     newest = np.array([max(claim.memory.created for claim in own.claims) for own in statements])[pairs].max(1)
     budget = _SPARE_PASSES + sum(statement.brief for statement in statements)
     rows = np.argsort(-promise * (1 + 2 * core), kind="stable")[:budget]
@@ -70,10 +84,14 @@ def conflict_odds(
     """The model's log-odds. A pair is read in the order of its texts, which no edit elsewhere changes."""
     ordered = [(min(pair), max(pair)) for pair in pairs]
     conflict = ask(ordered)[:, 0]
-    odds = log_odds(conflict)
+    odds = _log_odds(conflict)
     if len(again := np.flatnonzero(conflict >= _SECOND_LOOK)):
-        odds[again] = (odds[again] + log_odds(ask([ordered[row][::-1] for row in again])[:, 0])) / 2
+        odds[again] = (odds[again] + _log_odds(ask([ordered[row][::-1] for row in again])[:, 0])) / 2
     return odds
+
+
+def _log_odds(chances: Floats) -> Floats:
+    return np.asarray(logit(chances.clip(0.002, 0.998)))
 
 
 def _within(progress: Progress, done: int, total: int) -> Progress:

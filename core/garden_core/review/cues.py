@@ -20,7 +20,6 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     pairs, cosine, terms = candidates.pairs, candidates.cosine, candidates.terms
     words = [wording(statement.text) for statement in candidates.statements]
     both = [(words[a], words[b]) for a, b in pairs.tolist()]
-    lower = {term for own in words for term in set(own.terms).difference(*map(_stems, own.names))}
 
     def sides(values: Sequence[float]) -> Floats:
         return np.array(values, float)[pairs]
@@ -28,8 +27,7 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     def differ(sets: Sequence[frozenset[str]]) -> list[bool]:
         return [bool(sets[a] - sets[b] and sets[b] - sets[a]) for a, b in pairs.tolist()]
 
-    # A word that opens a sentence is a name only if the folder never writes it in lower case.
-    names = [frozenset(name for name in own.names if not lower.issuperset(_stems(name))) for own in words]
+    names = candidates.names
     mass = terms.power(2).sum(1)[pairs].clip(1e-9)
     shared = terms[pairs[:, 0]].multiply(terms[pairs[:, 1]]).sum(1)
     ranks = _ranks(pairs, cosine)
@@ -52,6 +50,7 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
         "numbers_differ": differ([own.numbers for own in words]),
         "events_differ": differ([own.dates for own in words]) * past.max(1),
         "exclusive": sides([own.exclusive for own in words]).sum(1),
+        "tentative": sides([own.tentative for own in words]).sum(1),
         "mutual": ranks.max(1) == 0,
         "nearest": ranks.min(1) == 0,
         "one_negated": negated.sum(1) == 1,
@@ -62,25 +61,15 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     return {name: np.array(values, float) for name, values in cues.items()}
 
 
-def chance(stage: str, cues: dict[str, Floats], prior: Floats) -> Floats:
-    """Logistic regression, with the weights that `training/` fits for this stage."""
+def score(stage: str, signs: dict[str, Floats]) -> Floats:
+    """The log-odds of a conflict, by the regression that `training/` fits for this stage."""
     weights = _weights()[stage]
-    evidence = sum(weight * cues[name] for name, weight in weights.items() if name != "bias")
-    return np.asarray(1 / (1 + np.exp(-prior - weights["bias"] - evidence)))
-
-
-def log_odds(chances: Floats) -> Floats:
-    bounded = chances.clip(0.002, 0.998)
-    return np.log(bounded / (1 - bounded))
+    return np.asarray(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))
 
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
     return dict(json.loads(files(__package__).joinpath("weights.json").read_text("utf-8")))
-
-
-def _stems(name: str) -> tuple[str, ...]:
-    return wording(name).terms
 
 
 def _ranks(pairs: Ints, cosine: Floats) -> Ints:

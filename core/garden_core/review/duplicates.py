@@ -2,32 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
 from garden_core.clock import day_of
-from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
-from garden_core.meaning.neighbours import nearest
 from garden_core.memory import Memory
 from garden_core.progress import Progress
 from garden_core.prose import has_words, undated
-from garden_core.review.claims import is_insight
+from garden_core.review.claims import is_logged
 from garden_core.review.findings import Claim, Finding
+from garden_core.review.rewordings import rewordings
 from garden_core.review.statements import as_prose
-from garden_core.review.subjects import are_rivals, leans, mentions, subject_of
-from garden_core.review.wording import DATE, is_lasting, tokens, wording
+from garden_core.review.subjects import are_rivals, leans, mentions, named_by, opens_with_a_name, subject_of
+from garden_core.review.wording import is_lasting, wording
 
 # Emphasis and the punctuation between words. Signs inside or before a word (-5, C++, a.py) carry meaning.
 _DRESSING = re.compile(r"\*\*|[`\"“”()，。、；：！]|(?<!\w)[*_](?=\w)|[*_.,;:!]+(?=\W|$)|(?:^|\s)[-–—](?=\s)")
-_INNER_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+|\w+(?:[_./]\w+)+", re.A)
+# What the models cannot see or weigh: flags, link targets, signs and marks.
+_LITERAL = re.compile(
+    r"(?<![\w-])--?[a-zA-Z][\w-]*|\]\([^)]*\)|\[\[.*?\]\]|\b[A-Z][+#]+|[<>≤≥✅❌]|\[[ xX]\]"
+)
 _LONGEST_REWORDED = 300
-_NEIGHBOURS = 4
-_LEAST_COSINE = 0.7
-_LEAST_CHANCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,19 @@ class _Setting:
     subject: str
     bound: bool
     """It says nothing outside that place."""
+    named: bool
+    """It opens with the name of its own subject."""
     day: str
     """When it happened, if it is a logged event."""
+
+    def agrees_with(self, other: "_Setting") -> bool:
+        if self.day != other.day or self.subject == other.subject:
+            return self.day == other.day
+        if self.bound or other.bound:
+            return False
+        if self.subject and other.subject:
+            return self.named and other.named and not are_rivals(self.subject, other.subject)
+        return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +60,7 @@ class Copies:
 def copies_in(memories: Sequence[Memory]) -> list[Copies]:
     by_words: defaultdict[str, dict[_Setting, list[Memory]]] = defaultdict(dict)
     for memory in memories:
-        if not memory.sources and not is_insight(memory) and "~~" not in memory.text:
+        if not memory.sources and "~~" not in memory.text:
             by_words[_bare(memory.text)].setdefault(_setting(memory), []).append(memory)
     groups: list[Copies] = []
     for words, by_setting in by_words.items():
@@ -75,14 +83,21 @@ def exact(groups: Sequence[Copies]) -> list[Finding]:
 def reworded(groups: Sequence[Copies], models: Models, progress: Progress) -> list[Finding]:
     """All duplicates. Each two members of a group were judged the same, so that no chain drifts."""
     short = [group for group in groups if len(group.memories[0].text) <= _LONGEST_REWORDED]
-    same = dict(_same_pairs(short, models, progress))
+
+    def may_merge(a: int, b: int) -> bool:
+        one, other = short[a], short[b]
+        signs = _literals(one.memories[0].text) == _literals(other.memories[0].text)
+        return signs and _agree(one.settings, other.settings)
+
+    same = dict(rewordings([_prose(group.memories[0].text) for group in short], may_merge, models, progress))
     teams = {row: [row] for pair in same for row in pair}
     for first, second in sorted(same, key=lambda pair: -same[pair]):
         one, other = teams[first], teams[second]
         if one is not other and all((min(a, b), max(a, b)) in same for a in one for b in other):
             one += other
             teams.update(dict.fromkeys(other, one))
-    findings, merged = [], set()
+    findings: list[Finding] = []
+    merged: set[Copies] = set()
     for row, team in teams.items():
         if row == team[0] and len(team) > 1:
             merged.update(short[member] for member in team)
@@ -91,76 +106,20 @@ def reworded(groups: Sequence[Copies], models: Models, progress: Progress) -> li
     return exact([group for group in groups if group not in merged]) + findings
 
 
-def _same_pairs(
-    groups: Sequence[Copies], models: Models, progress: Progress
-) -> Iterator[tuple[tuple[int, int], float]]:
-    texts = [_prose(group.memories[0].text) for group in groups]
-    unreadable = foreign(texts)
-    for multilingual in (False, True):
-        rows = np.flatnonzero(unreadable == multilingual)
-        if len(rows) < 2:
-            continue
-        encoder = models.names.multilingual_encoder if multilingual else models.names.encoder
-        near = nearest(models.encode(encoder, [texts[row] for row in rows], progress), _NEIGHBOURS)
-        row, rank = np.nonzero(near.cosine >= _LEAST_COSINE)
-        close = np.unique(np.sort(rows[np.column_stack([row, near.index[row, rank]])]), axis=0).tolist()
-        pairs = [
-            (a, b)
-            for a, b in close
-            if _agree(groups[a].settings, groups[b].settings) and _same_details(texts[a], texts[b])
-        ]
-        if pairs:
-            judge = models.names.multilingual_nli if multilingual else models.names.nli
-            asked = [(texts[x], texts[y]) for a, b in pairs for x, y in ((a, b), (b, a))]
-            sure = models.compare(judge, asked, progress, "Comparing repeats")[:, 1].reshape(-1, 2).min(1)
-            yield from ((pair, float(c)) for pair, c in zip(pairs, sure, strict=True) if c >= _LEAST_CHANCE)
-
-
-def _same_details(one: str, other: str) -> bool:
-    """The models can overlook a changed number or name, an added detail or swapped roles."""
-    first, second = wording(one), wording(other)
-    if first.numbers != second.numbers or not (_keeps(one, other) and _keeps(other, one)):
-        return False
-    shared = [
-        [name for name in own.names if name in first.names and name in second.names]
-        for own in (first, second)
-    ]
-    return sorted(tokens(one)) != sorted(tokens(other)) or shared[0] == shared[1]
-
-
-def _keeps(text: str, other: str) -> bool:
-    """Whether the other text holds this one's names, and is not just this one cut short."""
-    own, kept = wording(text), set(wording(other).terms)
-    if kept < set(own.terms) and len(set(own.terms) - kept) > 1:
-        return False
-    bare = "".join(tokens(other))
-    return all("".join(tokens(name))[:-1] in bare for name in _INNER_NAME.findall(text))
-
-
 def _agree(some: set[_Setting], others: set[_Setting]) -> bool:
-    return all(
-        one.day == other.day
-        and (
-            one.subject == other.subject
-            or not (one.bound or other.bound or are_rivals(one.subject, other.subject))
-        )
-        for one in some
-        for other in others
-    )
+    return all(one.agrees_with(other) for one in some for other in others)
 
 
+@lru_cache(maxsize=200_000)
 def _setting(memory: Memory) -> _Setting:
-    text, subject = _prose(memory.text), subject_of(memory, memory.context)
-    if subject and mentions(text, subject):
-        subject = ""
-    logged = (
-        memory.history
-        or memory.sector == "episodic"
-        or undated(memory.text) != memory.text
-        or any(map(DATE.search, memory.context))
+    text = _prose(memory.text)
+    subject = (
+        subject_of(memory, memory.context) if leans(text) else named_by((memory.entity, *memory.context))
     )
-    day = day_of(memory.created) if logged and not is_lasting(text) else ""
-    return _Setting(subject, bool(subject) and leans(text), day)
+    if subject and wording(subject).terms[:1] == wording(text).terms[:1] and mentions(text, subject):
+        subject = ""
+    day = day_of(memory.created) if is_logged(memory) and not is_lasting(text) else ""
+    return _Setting(subject, bool(subject) and leans(text), opens_with_a_name(text), day)
 
 
 @lru_cache(maxsize=200_000)
@@ -170,7 +129,12 @@ def _prose(text: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _bare(text: str) -> str:
-    return " ".join(_DRESSING.sub(" ", undated(text)).casefold().split())
+    return " ".join([*_DRESSING.sub(" ", undated(text)).casefold().split(), *_literals(text)])
+
+
+@lru_cache(maxsize=200_000)
+def _literals(text: str) -> tuple[str, ...]:
+    return tuple(sorted(_LITERAL.findall(text)))
 
 
 def _finding(memories: Sequence[Memory], confidence: float) -> Finding:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from garden_core.memory import Memory
 from garden_core.prose import plain, without_symbols
-from garden_core.review.claims import claims_of
+from garden_core.review.claims import claims_of, is_logged
 from garden_core.review.findings import Claim
 from garden_core.review.subjects import antecedent, leans, mentions, subject_of, with_subject
 from garden_core.review.wording import wording
@@ -32,6 +32,11 @@ class Statement:
     claims: list[Claim] = field(default_factory=list)
     brief: bool = False
     """Some copy is in a memory of a few sentences, rather than deep inside a long note."""
+
+    @property
+    def narrates(self) -> bool:
+        """It tells what happened, in a log or a long note. That is history, whatever came after."""
+        return wording(self.text).event and (not self.brief or is_logged(self.claims[0].memory))
 
 
 def statements_of(memories: Sequence[Memory]) -> list[Statement]:

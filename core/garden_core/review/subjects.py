@@ -19,7 +19,8 @@ _CATEGORIES = words("""
     session settings setup soul stack state status steps style summary tasks team tech term things today todo
     tools update updated updates user work workflow workflows working
     monday tuesday wednesday thursday friday saturday sunday
-    笔记 记忆 长期 偏好 用户 规则 其他 总结 概述 事实 重要 日志 项目 工作 决定 决策 信息 基本 状态 当前 今日 备注 习惯
+    笔记 记忆 长期 偏好 用户 规则 其他 总结 概述 事实 重要 日志 项目 工作 决定 决策 信息 基本
+    状态 当前 今日 备注 习惯
 """)
 _SETTINGS = words("""
     production prod staging dev development test testing qa local demo ios android web desktop mobile linux
@@ -32,9 +33,11 @@ _FRAGMENT = re.compile(
     r"(?:(?:always|never|usually|only|also|now|no longer) )?(?:is|has|was|can|cannot|can't|does|doesn't|likes"
     r"|dislikes|loves|hates|prefers|lives|works|uses|runs|owns|speaks|drinks|eats|drives|plays|wants|needs"
     r"|takes|listens|requires|depends|leads|manages|allergic|born|based|married|(?:written|hosted|owned"
-    r"|deployed|built|located|managed) (?:in|on|by|to|with|at))\b|住在|喜欢|不喜欢|负责|使用|支持|对.{1,6}过敏",
+    r"|deployed|built|located|managed) (?:in|on|by|to|with|at))\b"
+    r"|住在|喜欢|不喜欢|负责|使用|支持|对.{1,6}过敏",
     re.I,
 )
+_NAMED = re.compile(r"([A-Z][a-z]+)(?<!ment)(?<!ing)(?<!ion)(?<!base)(?<!up)(?:['’]s| [a-z]+s) ")
 _LONGEST = 60
 
 
@@ -42,11 +45,12 @@ def subject_of(memory: Memory, headings: tuple[str, ...]) -> str:
     """The nearest heading that names something; else the note's stated entity, or its file."""
     stem = PurePosixPath(memory.file).stem
     is_named = not memory.history and not re.fullmatch(r"[\da-f-]*\d[\da-f-]*|.", stem)
-    return _subject((re.sub(r"[-_]", " ", stem) if is_named else "", memory.entity, *headings))
+    return named_by((re.sub(r"[-_]", " ", stem) if is_named else "", memory.entity, *headings))
 
 
 @lru_cache(maxsize=50_000)
-def _subject(titles: tuple[str, ...]) -> str:
+def named_by(titles: tuple[str, ...]) -> str:
+    """The last of these titles that is more than a category or a date."""
     for title in reversed(titles):
         name = re.sub(r"\(.*?\)|（.*?）|\d\d:\d\d", "", DATE.sub("", without_symbols(title))).strip(
             " -–—:：,"
@@ -70,6 +74,11 @@ def mentions(text: str, subject: str) -> bool:
     """Whether the text holds at least half of the words that name the subject."""
     named = set(wording(subject).terms) - _CATEGORIES
     return 2 * len(named.intersection(wording(text).terms)) >= len(named)
+
+
+def opens_with_a_name(text: str) -> bool:
+    opening = _NAMED.match(text)
+    return bool(opening and opening[1].lower() not in _CATEGORIES | FUNCTION_WORDS)
 
 
 def with_subject(text: str, subject: str) -> str:

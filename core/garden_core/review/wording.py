@@ -20,8 +20,8 @@ FUNCTION_WORDS = words("""
     not now of off on once only onto or other our out over per re s she should since so some still such t
     than that the their them then there these they this those to too up us ve very via was we were what when
     where which while who whom why will with would you your
-    的 了 是 在 和 与 及 或 也 都 就 还 又 不 没 没有 有 把 被 对 从 到 为 用 这 那 这个 那个 一个 个 我 你 他 她 它
-    我们 他们 已 已经 现在 再 不再 不是 会 要 能 可以 中 上 下 里 等 并 而 但 很 只 每
+    的 了 是 在 和 与 及 或 也 都 就 还 又 不 没 没有 有 把 被 对 从 到 为 用 这 那 这个 那个 一个 个 我 你
+    他 她 它 我们 他们 已 已经 现在 再 不再 不是 会 要 能 可以 中 上 下 里 等 并 而 但 很 只 每
 """)
 _MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?"
@@ -32,35 +32,51 @@ DATE = re.compile(
     r"|\d+ ?月 ?\d+ ?[日号]|(?<![\d.-])[01]\d-[0-3]\d(?![\d-])",
     re.I,
 )
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMERALS = {
-    **{word: str(value) for value, word in enumerate(_NUMBER_WORDS) if value != 1},
+    **{word: str(value) for value, word in enumerate(_NUMBER_WORDS.split()) if value != 1},
     **{sign: str(value) for value, sign in enumerate("零一二三四五六七八九十") if value != 1},
     "两": "2",
 }
 _NUMBER = re.compile(r"(?<![\w-])-\d+|\d+(?:[.,:]\d+)*|[a-z]+|[零二两三四五六七八九十]")
-_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_WORD = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 _IDENTIFIER = re.compile(r"(?<![\w./-])(?:\w+(?:(?:[_./]|::)\w+)+|[a-z]+[A-Z]\w*|[A-Z]\w*)", re.A)
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|non)\b|n['’]t\b|[不没无未别非]|禁止", re.I
 )
 _UPDATE = re.compile(
     r"\b(?:no longer|any ?more|now|instead|switched|moved|changed|stopped|quit|g[ai]ven? up|dropped|left"
-    r"|replaced|migrated|cancell?ed|removed|sold|renamed|took over)\b|不再|改[为成用到]|现在|换成|搬|取消|迁移|停",
+    r"|replaced|migrated|cancell?ed|removed|sold|renamed|took over|decided|chose|agreed)\b"
+    r"|不再|改[为成用到]|现在|换成|搬|取消|迁移|停",
     re.I,
 )
 _EXCLUSIVE = re.compile(
     r"\b(?:only|sole|exactly|favou?rite|best|most|first|every|always|never|ever)\b|唯一|只|最|从[不未来]",
     re.I,
 )
+_TENTATIVE = re.compile(
+    r"\b(?:wish|hop|feel|felt|miss|consider|believ|think|express|appreciat|suggest|propos|plann|struggl"
+    r"|try|search)(?:e|s|es|ed|ing)?\b"
+    r"|\b(?:finds? it|plans|looking|used to|might|maybe|perhaps|recently|lately)\b"
+    r"|可能|也许|考虑|打算|计划|觉得|建议",
+    re.I,
+)
 _PAST = re.compile(
     r"\b(?:was|were|had|did|went|ran|got|took|made|met|saw|wrote|ate|bought|came|gave|found|sent|spent|won"
-    r"|lost|paid|slept|told|said|built|broke|fed|today|tonight|yesterday)\b"
-    r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )\b[a-z]{2,}[a-df-z]ed\b|了|今[天日晚]|昨[天日晚]|完成|新增|修复",
+    r"|lost|paid|slept|told|said|built|broke|fed|sold|rang|drove|caught|held|brought|left|taught|drew|fell|grew"
+    r"|dug|began|sat|stood|threw|flew|sang|swam|woke|spoke|kept|today|tonight|yesterday)\b"
+    r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )(?<!-)\b[a-z]{2,}[a-df-z]ed\b"
+    r"|了|今[天日晚]|昨[天日晚]|完成|新增|修复",
+    re.I,
+)
+_PRESENT = re.compile(
+    r"\b(?:is|are|am|has|have|can|cannot|must|should|does|do|will|always|never|now|no longer)(?:n['’]t)?\b"
+    r"|(?<=\w )(?:use|run|live|like|dislike|love|hate|prefer|work|want|need|take|keep|go|own|listen|require"
+    r"|support|store|open|close|start|cost|expire|belong|come|eat|drink|drive)e?s\b",
     re.I,
 )
 _STATUS = re.compile(
-    r"\b(?:ok|done|pass\w*|fail\w*|green|complete|healthy|fine|running|up|down|all clear|nothing)\b"
+    r"\b(?:today|tonight|ok|done|pass\w*|fail\w*|green|complete|healthy|fine|running|up|down|all clear|nothing)\b"
     r"|通过|正常|成功|失败|[✅❌]",
     re.I,
 )
@@ -77,46 +93,60 @@ class Wording:
     """The stems of the words that carry meaning, in order."""
     names: tuple[str, ...]
     """Identifiers and words with a capital, in order and in lower case."""
+    ordinary: frozenset[str]
+    """The terms that are part of no name."""
     numbers: frozenset[str]
     dates: frozenset[str]
     negated: bool
     updates: bool
     exclusive: bool
+    tentative: bool
+    """A mood, wish or plan, which can change without anything having been false."""
     past: bool
+    event: bool
+    """Its first verb is in the past."""
 
 
 @lru_cache(maxsize=400_000)
 def wording(text: str) -> Wording:
     lower = text.casefold()
-    names = (name.lower() for name in _IDENTIFIER.findall(text))
+    terms, past = _terms(text), _PAST.search(text)
+    names = tuple(name for name in map(str.lower, _IDENTIFIER.findall(text)) if name not in FUNCTION_WORDS)
     numbers = (_NUMERALS.get(token, token) for token in _NUMBER.findall(lower))
     return Wording(
-        terms=tuple(_stem(word) for word in tokens(text) if word not in FUNCTION_WORDS),
-        names=tuple(name for name in names if name not in FUNCTION_WORDS),
+        terms=terms,
+        names=names,
+        ordinary=frozenset(terms).difference(_terms(" ".join(names))),
         numbers=frozenset(re.sub(r",|:00$", "", number) for number in numbers if number[-1].isdigit()),
         dates=frozenset(DATE.findall(lower)),
         negated=bool(_NEGATION.search(text)),
         updates=bool(_UPDATE.search(text)),
         exclusive=bool(_EXCLUSIVE.search(text)),
-        past=bool(_PAST.search(text)),
+        tentative=bool(_TENTATIVE.search(text)),
+        past=bool(past),
+        event=bool(past and not _PRESENT.search(text, 0, past.start())),
     )
 
 
 def tokens(text: str) -> list[str]:
     found = []
-    for run in _WORD.findall(text.casefold()):
-        if re.match(f"[{HAN}]", run):
-            found += rjieba.cut(run)
-        elif re.match(f"[{UNSPACED}]", run):
-            found += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+    for han, unspaced, word in _WORD.findall(text.casefold()):
+        if word:
+            found.append(word)
+        elif han:
+            found += rjieba.cut(han)
         else:
-            found.append(run)
+            found += [unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1))]
     return found
 
 
 def is_lasting(text: str) -> bool:
     """Whether a logged line states how things are, rather than what happened or how a check went."""
-    return bool(_STANDING.search(text)) and not _PAST.search(text) and not _STATUS.search(text)
+    return bool(_STANDING.search(text)) and not wording(text).event and not _STATUS.search(text)
+
+
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(_stem(word) for word in tokens(text) if word not in FUNCTION_WORDS)
 
 
 @lru_cache(maxsize=200_000)

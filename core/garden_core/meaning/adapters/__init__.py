@@ -11,8 +11,7 @@ def adapter_of(model: str) -> Path | None:
     return by_model.get(model)
 
 
-@cache
 def edition_of(model: str) -> str:
-    """Changes with the adapter, so that the cache never answers for an older one."""
+    """Changes with the adapter, so that neither the cache nor a running worker answers for an older one."""
     path = adapter_of(model)
     return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path else ""
