@@ -72,7 +72,7 @@ class Snapshot(Standing):
 
     def with_trust(self, name: str, trust: float) -> "Snapshot":
         """What it would be if this person were trusted so."""
-        return self.over(replace(self.corpus, people=self.corpus.people.with_trust(name, trust)), self.web)
+        return replace(self, planting=self.planting.with_trust(name, trust))
 
     def over(self, corpus: Corpus, web: Web | None) -> "Snapshot":
         planting = Planting(corpus, web)

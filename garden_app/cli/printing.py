@@ -27,7 +27,7 @@ from garden_core.store.patch import Patch
 from garden_core.store.writer import Change
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_CLAIMS_SHOWN = 4
+_MOST_SHOWN = 4
 
 
 def fit(lead: str, text: str) -> str:
@@ -100,10 +100,10 @@ def status(garden: Snapshot, repairs: list[Repair]) -> None:
         say(
             f"Unloaded   {gap.file} lines {gap.first_line}–{gap.last_line} never reach the agent", fg="yellow"
         )
-    for repair in repairs:
+    for repair in repairs[:_MOST_SHOWN]:
         say(f"Repair     {repair.reason}", fg="yellow")
     if repairs:
-        say("           `garden repair PATH` shows the exact change.")
+        say(f"           `garden repair PATH` shows {counted(len(repairs), 'repair')} in full.")
     for problem in corpus.problems:
         say(f"Skipped    {problem.file}: {problem.reason}", fg="red")
     for _, patch in corpus.pending:
@@ -115,11 +115,11 @@ def item(found: Item) -> None:
     say(f"{found.id}  {found.kind}{sure}", bold=True)
     keeper = found.sides[found.suggested]
     claims = [*keeper, *(claim for side in found.sides if side is not keeper for claim in side)]
-    for claim in claims[:_CLAIMS_SHOWN]:
+    for claim in claims[:_MOST_SHOWN]:
         say(fit("  keep  " if claim in keeper else "        ", claim.text))
         say(f"        {claim.memory.id} · {claim.memory.file}:{claim.line} · {date(claim.memory)}", dim=True)
-    if len(claims) > _CLAIMS_SHOWN:
-        say(f"        and {len(claims) - _CLAIMS_SHOWN:,} more")
+    if len(claims) > _MOST_SHOWN:
+        say(f"        and {len(claims) - _MOST_SHOWN:,} more")
     say(f"  {found.reason}\n")
 
 

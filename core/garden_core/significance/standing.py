@@ -1,6 +1,6 @@
 """Every memory's scores at one moment, as columns with one value for each row of the corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -76,6 +76,14 @@ class Planting:
             "formative": [m.formative or abs(m.valence) > settings.formative_valence for m in memories],
         }
         return {name: np.array(values, bool) for name, values in flags.items()}
+
+    def with_trust(self, name: str, trust: float) -> "Planting":
+        """The columns that trust does not touch are shared, since a person tries value after value."""
+        people = self.corpus.people
+        tried = Planting(replace(self.corpus, people=people.with_trust(name, trust)), self.web)
+        changed = ("corpus", "trust") if people.get(name) else ("corpus", "trust", "speakers")
+        vars(tried).update({column: value for column, value in vars(self).items() if column not in changed})
+        return tried
 
     def motifs(self, row: int) -> tuple[str, ...]:
         found = self.web.motifs.of[self.node[row]] if self.web and self.node[row] != NOBODY else ()

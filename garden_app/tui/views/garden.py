@@ -26,6 +26,7 @@ from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
 
 _FEED = 30
+_REASONS_SHOWN = 4
 
 
 class GardenView(View):
@@ -79,7 +80,8 @@ class GardenView(View):
                 Copyable("Give this to the agent", words("\n\n".join(handover(p) for _, p in corpus.pending)))
             )
         elif found:
-            reasons = "\n".join(each.reason for each in found)
+            reasons = "\n".join(each.reason for each in found[:_REASONS_SHOWN])
+            reasons += f"\nAnd {len(found) - _REASONS_SHOWN:,} more." * (len(found) > _REASONS_SHOWN)
             self.app.propose(all_at_once(found), "Repair what the agent never sees", reasons)
         elif not reports:
             self.app.action_show_tab("review")
@@ -90,12 +92,14 @@ class GardenView(View):
         garden, activity = self.app.present, self.app.activity
         corpus, kinds = garden.corpus, [item.kind for item in garden.queue]
         unloaded = sum(gap.last_line - gap.first_line + 1 for gap in corpus.unloaded)
+        faults = [fault.kind for fault in corpus.index_faults]
         needs = [
             (len(corpus.problems), "file", " skipped", BAD),
             (kinds.count("contradiction"), "contradiction", "", BAD),
             (len(corpus.pending), "edit", " for the agent", WARN),
             (unloaded, "line", " never loaded", WARN),
-            (len(corpus.index_faults), "index fault", "", WARN),
+            (faults.count("dead_pointer"), "dead pointer", "", WARN),
+            (faults.count("unlisted"), "unlisted note", "", WARN),
             (kinds.count("duplicate"), "duplicate", "", WARN),
             (kinds.count("stale"), "stale memory", "", MUTED),
         ]
