@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 
 from garden_core.clock import day_of
 from garden_core.formats.plain import CORE_PRIORITY
@@ -21,7 +22,8 @@ from garden_core.review.wording import wording
 _LONGEST = 400
 _LEAST_COSINE = 0.6
 _LARGEST_GROUP = 4
-_MOST_WRITTEN = 10
+_MOST_ENTRIES, _MOST_GROUPS, _MOST_WRITTEN = 2_000, 100, 10
+"""These bound the time that a cycle takes. A core that exceeds them needs a trim first."""
 _LEAST_SAVING = 0.1
 _LEAST_SHARED_WORDS = 0.75
 _MORE_THAN_WORDS = re.compile(r"\n|\]\(|\[\[|://|~~|<!--|^\||^\[[ xX]\]")
@@ -30,8 +32,9 @@ _MORE_THAN_WORDS = re.compile(r"\n|\]\(|\[\[|://|~~|<!--|^\||^\[[ xX]\]")
 def distillations(
     memories: Sequence[Memory], verdicts: Set[str], judge: Judge, model: LanguageModel | None
 ) -> Iterator[Proposal]:
-    groups = _groups([memory for memory in memories if _is_simple(memory)], judge)
-    for number, group in enumerate(group for group in groups if _key(group) not in verdicts):
+    groups = _groups(list(filter(_is_simple, memories))[:_MOST_ENTRIES], judge)
+    undecided = (group for group in groups if _key(group) not in verdicts)
+    for number, group in enumerate(islice(undecided, _MOST_GROUPS)):
         judge.progress("Distilling", number, 0)
         written = _written(group, judge, model) if model and number < _MOST_WRITTEN else ""
         members, text = (group, written) if written else _absorb(group, judge)

@@ -52,8 +52,8 @@ _GRAMMAR = {
     r"|[?？]|也许|可能|应该|计划|目标|需要|考虑|觉得",
     "code": r"\w\(|\w_\w|[/=&$]|\w\.[a-z]{2}|\b(?:returns?|defaults?|supports|api|tests?|keys|entry|entries"
     r"|method|function|class)\b|函数|返回|支持|参数|模块|测试",
-    "trait": r"\b(?:allerg\w+|intolerant|is (?:\w+['’]s|our|the \w+ of)|in charge|responsible|kept|lives"
-    r"|called|named)\b|过敏|负责|住在|放在|叫|是.{1,8}的",
+    "trait": r"\b(?:allerg\w+|intolerant|is (?:\w+['’]s|our|the \w+ of)|in charge|responsible|lives"
+    r"|(?:is|are) kept|called|named)\b|过敏|负责|住在|放在|叫|是.{1,8}的",
     "figure": r"\d",
     "pointing": r"^(?:this|that|these|it|they|which|and|but|as|same)\b|^(?:这|然后|该)",
 }

@@ -32,7 +32,11 @@ def insight(theme: Theme, now: float, replaces: Memory | None, written: str = ""
     """With what a language model wrote of it, or else with the quotations."""
     lines = theme.lines if written else theme.quotes
     sources = tuple(dict.fromkeys(line.memory for line in lines))
-    body = [written] if written else [f"- {_date(line.memory)}“{line.text}”" for line in lines]
+    body = (
+        [written]
+        if written
+        else [f"- {_date(line.memory)}“{line.text}”{_link(line.memory)}" for line in lines]
+    )
     text = "\n".join([_heading(theme), *body])
     title = f"Insight on {theme.name}"
     steps: list[Step] = [Add(text, now, "insight", tuple(memory.id for memory in sources))]
@@ -62,3 +66,8 @@ def _heading(theme: Theme) -> str:
 
 def _date(memory: Memory) -> str:
     return f"{day_of(memory.created)} " if memory.dated == "stated" else ""
+
+
+def _link(memory: Memory) -> str:
+    """A description only stands for its note, which the agent should be able to open."""
+    return f" [[{memory.names[0]}]]" if memory.title and memory.names else ""

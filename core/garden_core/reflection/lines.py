@@ -18,12 +18,12 @@ _SHORTEST, _LONGEST = 12, 330
 """In bytes, which are fairer to Chinese than characters are."""
 _MOST_LINKS = 10
 """A note with more is an index of other notes."""
+_SCORE = r"(?:score|confidence|weight|salience|importance) ?[=:] ?(?:0\.\d+|1\.0+)"
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m| UTC)?"
 _MARKERS = re.compile(
-    r"\s*[\[(](?:score|confidence|recalls?|weight|salience|importance|source)\b[^\])]*[\])]"
-    r"|\s*\b(?:score|confidence)\s?[=:]\s?[\d.]+|(?:\s#[^\W\d][\w/-]*)+$"
-    r"|^\[?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m| UTC)?\]?\s*[-–—:]?\s+",
-    re.I,
+    rf"\s*[\[(][^\[\]()]*{_SCORE}[^\[\]()]*[\])]|\s+{_SCORE}$|^(?:\[{_TIME}\]|{_TIME}(?: [-–—]|:))\s+", re.I
 )
+"""What a logger put around a sentence: a score, or the time of day."""
 _FINDINGS = re.compile(
     r"\b(?:finding|insight|lesson|learning|takeaway|root cause)s?\b"
     r"|(?:关键|核心|主要|重要)发现|洞察|教训|启发|根因",
@@ -79,6 +79,11 @@ class Lines:
                 )
                 labels = (*headings[-1:], text.removesuffix(unlabelled(text)))
                 yield Line(memory, text, ties, any(map(_FINDINGS.search, labels)))
+
+
+def left_core(memory: Memory) -> bool:
+    """Whether it lies where a trim moves entries, from which it must not come back."""
+    return memory.file.startswith("memory/topics/")
 
 
 def unlabelled(text: str) -> str:

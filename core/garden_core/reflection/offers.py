@@ -20,6 +20,7 @@ class Offers:
         self.problems: list[str] = []
         self.changed: set[str] = set()
         """The ids of the memories that are spoken for."""
+        self._editable: set[str] = set()
         self._corpus, self._progress = snapshot.corpus, progress
         self._just_applied = last if last and 0 <= snapshot.now - last.at < REST else None
 
@@ -30,7 +31,7 @@ class Offers:
             clashes = proposal.changed & self.changed or proposal.changed & self._corpus.awaiting
             if clashes or not self._corpus.verdicts.isdisjoint(proposal.names):
                 continue
-            if self.is_too_soon(proposal) or (proposal.added and not self._fits(proposal)):
+            if self.is_too_soon(proposal) or not self._can_apply(proposal):
                 self.deferred.append(proposal)
             else:
                 self.made.append(proposal)
@@ -44,14 +45,19 @@ class Offers:
             return False
         return last.left.isdisjoint(proposal.names) and not any(map(last.missed, proposal.memories))
 
-    def _fits(self, proposal: Proposal) -> bool:
-        """Room that another proposal would free does not count, because that one may be rejected."""
-        growing = [other for other in self.made if other.added and other.growth > 0]
+    def _can_apply(self, proposal: Proposal) -> bool:
+        """A file may be closed to edits, or core memory full."""
+        files = {memory.file for memory in proposal.memories if memory.id in proposal.changed}
+        if not proposal.added and files <= self._editable:
+            return True
+        # Room that another proposal would free does not count, because that one may be rejected.
+        growing = [other for other in self.made if proposal.added and other.added and other.growth > 0]
         try:
             room = room_after(self._corpus, [*growing, proposal])
         except GardenError as error:
             self.problems.append(f"Not proposed: {proposal.title}. {error}")
             return False
-        if full := room is not None and room < 0:
+        self._editable |= files
+        if full := bool(proposal.added) and room is not None and room < 0:
             self.crowded_out.append(proposal)
         return not full

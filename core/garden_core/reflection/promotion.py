@@ -12,7 +12,7 @@ from garden_core.plan import Add, Plan
 from garden_core.prose import counted, mask
 from garden_core.reflection import gate
 from garden_core.reflection.entailment import Judge, bare
-from garden_core.reflection.lines import Line
+from garden_core.reflection.lines import Line, left_core
 from garden_core.reflection.proposal import Proposal, quoted
 from garden_core.review.claims import claims_of
 from garden_core.review.statements import as_prose
@@ -20,7 +20,9 @@ from garden_core.review.wording import wording
 from garden_core.snapshot import Snapshot
 
 _LEAST_COSINE = 0.6
-_MOST_FACTS = 40
+_MOST_COMPARED, _MOST_FACTS = 500, 40
+_BEYOND_DOUBT = 0.9
+"""Mistakes that nobody sees pile up in core, so a less sure fact waits for a person."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Fact:
 
 
 def is_logged(memory: Memory) -> bool:
-    """Written in passing, on a known day. A described note is curated already, and a topic file left core."""
-    return memory.dated == "stated" and not (memory.core or memory.title or "/topics/" in memory.file)
+    """Written in passing, on a known day. A note with a description is curated already."""
+    return memory.dated == "stated" and not (memory.core or memory.title or left_core(memory))
 
 
 def lasting_facts(snapshot: Snapshot, lines: Sequence[Line], judge: Judge, least: float) -> list[Fact]:
@@ -61,7 +63,7 @@ def lasting_facts(snapshot: Snapshot, lines: Sequence[Line], judge: Judge, least
     weighed = [Fact(text, chance, tuple(said[text])) for text, chance in zip(said, chances, strict=True)]
     passed = sorted((f for f in weighed if f.sureness >= least), key=lambda f: (-f.sureness, f.text))
     verdicts, core = snapshot.corpus.verdicts, _sentences(snapshot.memories)
-    facts = [fact for fact in passed if verdicts.isdisjoint(fact.keys)]
+    facts = [fact for fact in passed if verdicts.isdisjoint(fact.keys)][:_MOST_COMPARED]
     # What a person rejected or retired must not come back in other words.
     decided = [
         *(f.text for f in passed if not verdicts.isdisjoint(f.keys)),
@@ -128,6 +130,6 @@ def promotion(fact: Fact, *, by_language_model: bool) -> Proposal:
         memories=sources,
         plan=Plan(title, (add,)),
         text=fact.text,
-        safe=not fact.rival,
+        safe=fact.sureness >= _BEYOND_DOUBT and not fact.rival,
         keys=fact.keys,
     )

@@ -27,7 +27,7 @@ class Proposal:
     home: Memory | None = None
     """The memory that takes that wording. Without one, the wording is a new memory."""
     safe: bool = True
-    """It needs nobody to look at it: it loses no fact, and a language model wrote none of it."""
+    """It needs nobody to look at it: it loses no fact, is not in doubt, and no language model wrote it."""
     keys: tuple[str, ...] = ()
     """What a rejection remembers besides the id, so that it does not return in another shape."""
 

@@ -15,7 +15,7 @@ from garden_core.meaning.words import singular
 from garden_core.memory import Memory, digest
 from garden_core.reflection import gate
 from garden_core.reflection.entailment import Judge
-from garden_core.reflection.lines import Line, Lines
+from garden_core.reflection.lines import Line, Lines, left_core
 from garden_core.review.claims import is_insight
 from garden_core.review.wording import FUNCTION_WORDS
 from garden_core.significance.patterns import Group
@@ -88,7 +88,8 @@ def find(snapshot: Snapshot, lines: Lines, judge: Judge, since: float) -> list[T
     found = []
     for group in snapshot.patterns.constellations[:_MOST_THEMES]:
         judge.progress("Looking for themes", 0, 0)
-        members = [m for row in group.rows if snapshot.born[row] and not (m := snapshot.memories[row]).core]
+        born = (snapshot.memories[row] for row in group.rows if snapshot.born[row])
+        members = [memory for memory in born if not memory.core and not left_core(memory)]
         if any(m.created >= since for m in members) and cited.isdisjoint(m.id for m in members):
             said = lines.of(members[-_MOST_MEMBERS:])
             tried = (_theme(snapshot, subject, group, said, judge) for subject in group.about[:_NAMES])

@@ -25,7 +25,7 @@ _CROWDED = 0.9
 
 def merges(snapshot: Snapshot) -> Iterator[Proposal]:
     for item in snapshot.queue:
-        if item.kind == "duplicate" and _is_safe(item):
+        if item.kind == "duplicate" and _is_plain(item):
             keeper = item.keeper
             yield Proposal(
                 id=digest("merge", item.id),
@@ -40,10 +40,10 @@ def merges(snapshot: Snapshot) -> Iterator[Proposal]:
             )
 
 
-def _is_safe(item: Item) -> bool:
+def _is_plain(item: Item) -> bool:
     """A document repeats itself on purpose, and would have a hole. Such repeats stay in Review."""
     copies = (memory for memory in item.memories if memory != item.keeper)
-    entries = all(memory.core or memory.dated == "stated" or memory.unit == "note" for memory in copies)
+    entries = all(m.core or m.history or m.unit == "note" or m.sector for m in copies)
     return entries and item.confidence >= _SURE
 
 
