@@ -13,6 +13,7 @@ from textual.widgets import Footer, Input, Static, TextArea
 
 from garden_app.text import editable, edited
 from garden_app.tui.look import BAD, words
+from garden_app.tui.widgets.panel import Drawn
 from garden_app.tui.widgets.row_list import RowList
 from garden_core.errors import GardenError
 
@@ -42,7 +43,7 @@ class Notice(Dialog[bool]):
         self._content = content
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Static(self._content))
+        yield VerticalScroll(Drawn(self._content))
 
 
 class Confirm(Notice):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 
+from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 from textual.theme import Theme
 
@@ -56,6 +58,9 @@ NEWLINE = Content("\n")
 
 _INLINE = re.compile(r"\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`|~~(?P<struck>[^~\n]+)~~")
 _INLINE_STYLES = {"bold": "bold", "code": COOL, "struck": f"strike {MUTED}"}
+_GUTTER = "▏"
+_TABLE = re.compile(r"(?:^\|.*\|(?:\n|\Z)){2,}", re.M)
+_WIDEST_TABLE = 70
 _DIFF_SIGNS = {"+": ("+", GOOD), "-": ("−", BAD), "@": ("⋮", FAINT)}
 _LONGEST_SHOWN = 30_000
 _MOST_DIFF_LINES = 600
@@ -108,7 +113,7 @@ def whereabouts(memory: Memory, speaker: str = "") -> Content:
 def prose(text: str) -> Content:
     """Markdown, styled in place. No word of it is dropped, whatever it looks like."""
     styled, fenced = [], False
-    for line in shown(text)[:_LONGEST_SHOWN].split("\n"):
+    for line in _TABLE.sub(_aligned, shown(text)[:_LONGEST_SHOWN]).split("\n"):
         if line.lstrip().startswith(("```", "~~~")):
             fenced = not fenced
             styled.append(Content.styled(line, FAINT))
@@ -123,6 +128,17 @@ def prose(text: str) -> Content:
             words(f"… and {len(text) - _LONGEST_SHOWN:,} more characters; `garden show` prints all.", WARN)
         )
     return lines(styled)
+
+
+def _aligned(table: re.Match[str]) -> str:
+    """In columns, if they would fit."""
+    rows = [
+        [cell.strip() for cell in row[1:-1].split("|")] for row in table[0].split("\n") if row.strip("|:- ")
+    ]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+    if sum(widths) + 3 * len(widths) > _WIDEST_TABLE:
+        return table[0]
+    return "".join("   ".join(map(set_cell_size, row, widths)).rstrip() + "\n" for row in rows)
 
 
 def _inline(line: str) -> Content:
@@ -142,7 +158,7 @@ def memory_text(memory: Memory) -> Content:
 
 def gauge(share: float, width: int, style: str = GOOD) -> Content:
     filled = bar(share, width)
-    return Content.assemble((filled, style), ("━" * (width - len(filled)), "$foreground 10%"))
+    return Content.assemble((filled, style), ("─" * (width - len(filled)), "$foreground 15%"))
 
 
 def part_line(part: Part, width: int, style: str) -> Content:
@@ -162,7 +178,9 @@ def diff(patches: Iterable[Patch], context: int = 1) -> Content:
         for line in shown("\n".join(patch.diff(context)[1:])).split("\n"):
             sign, style = _DIFF_SIGNS.get(line[:1], (" ", FAINT))
             styled.append(
-                Content.assemble((sign, f"bold {style}"), ("▏", FAINT), (line[1:] * (line[:1] != "@"), style))
+                Content.assemble(
+                    (sign, f"bold {style}"), (_GUTTER, FAINT), (line[1:] * (line[:1] != "@"), style)
+                )
             )
     if len(styled) > _MOST_DIFF_LINES:
         more = len(styled) - _MOST_DIFF_LINES
@@ -170,3 +188,17 @@ def diff(patches: Iterable[Patch], context: int = 1) -> Content:
     return (
         lines(styled) if styled else words("No file changes. The garden's ledger keeps the decision.", MUTED)
     )
+
+
+def hanging(content: Content, width: int) -> Content:
+    """Wrap the lines of a diff inside their gutter."""
+    if _GUTTER not in content.plain or width < 10:
+        return content
+    wrapped = []
+    for line in content.split("\n", allow_blank=True):
+        if line.plain[1:2] == _GUTTER and line.cell_length > width:
+            first, *rest = line[2:].wrap(width - 2)
+            wrapped += [line[:2] + first, *(Content(" ") + line[1:2] + part for part in rest)]
+        else:
+            wrapped.append(line)
+    return lines(wrapped)

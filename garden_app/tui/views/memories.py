@@ -51,7 +51,7 @@ class MemoriesView(Curating):
         Binding("s", "sort", "Sort", tooltip="Sort by date, resonance, weight, salience or file"),
         Binding("space", "tick", "Select", show=False, tooltip="Select this memory, to act on several"),
         Binding("ctrl+a", "tick_all", "Select all", show=False, tooltip="Select all that are listed"),
-        Binding("escape", "clear", "Clear", show=False, tooltip="Clear the selection, then the search"),
+        Binding("escape", "clear", "Clear", tooltip="Clear the selection, then the search"),
         Binding("down", "leave_search", show=False),
     ]
 
@@ -78,6 +78,11 @@ class MemoriesView(Curating):
         if ticked := [memory for memory in pool if memory.id in self._ticked] if self._ticked else []:
             return ticked
         return [] if self._list.current is None else [pool[self._list.current]]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "clear":
+            return bool(self._ticked or self._query.value or self._query.has_focus)
+        return super().check_action(action, parameters)
 
     def done_with_chosen(self) -> None:
         self._ticked.clear()
@@ -160,6 +165,7 @@ class MemoriesView(Curating):
     def action_tick_all(self) -> None:
         self._ticked = {self._pool()[row].id for row in self._list.items}
         self._list.refresh()
+        self.refresh_bindings()
 
     def action_clear(self) -> None:
         if self._ticked:

@@ -1,11 +1,14 @@
 """Bordered text that is drawn for the width it has."""
 
 from collections.abc import Callable
+from functools import cache
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
+
+from garden_app.tui.look import hanging
 
 Drawing = Callable[[int], Content]
 
@@ -13,19 +16,21 @@ Drawing = Callable[[int], Content]
 class Drawn(Widget):
     """Text that depends on the width, such as bars and lines that end in an ellipsis."""
 
-    _drawing: Drawing | None = None
+    def __init__(self, drawing: Drawing | Content | None = None, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.show(drawing or Content())
 
     def show(self, drawing: Drawing | Content) -> None:
-        self._drawing = (lambda _: drawing) if isinstance(drawing, Content) else drawing
+        self._at_width = cache(
+            lambda width: hanging(drawing if isinstance(drawing, Content) else drawing(width), width)
+        )
         self.refresh(layout=True)
 
     def render(self) -> Content:
-        return self._drawing(self.size.width) if self._drawing else Content()
+        return self._at_width(self.size.width)
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        return (
-            self._drawing(width).get_height(self.styles.get_rules(), width) if self._drawing and width else 0
-        )
+        return self._at_width(width).get_height(self.styles.get_rules(), width) if width else 0
 
 
 class Panel(VerticalScroll):
