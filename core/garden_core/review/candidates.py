@@ -18,8 +18,9 @@ from garden_core.review.wording import wording
 _BY_MEANING = 8
 _LEAST_COSINE = 0.35
 _BY_WORDS = 5
-# The least overlap of words, by how many of the two statements are brief.
-_LEAST_OVERLAP = np.array([0.42, 0.25, 0.18])
+_LEAST_OVERLAP = 0.2
+_LEAST_COVERED = 0.5
+"""Between long notes, how much of the shorter statement the other must share."""
 _COMMONEST_TERM = 300
 _ROWS_PER_BLOCK = 4_000
 _MULTILINGUAL_SHARE = 0.1
@@ -99,14 +100,16 @@ def _rarities(texts: Sequence[str]) -> sparse.csr_array:
 
 def _sharing_words(terms: sparse.csr_array, brief: Flags, progress: Progress) -> Iterator[Ints]:
     """For each statement, the few whose words overlap most with its own."""
-    unit = sparse.csr_array(terms / np.sqrt(terms.power(2).sum(1)).clip(1e-9)[:, None])
+    size = np.sqrt(terms.power(2).sum(1)).clip(1e-9)
+    unit = sparse.csr_array(terms / size[:, None])
     unit = unit[:, np.bincount(terms.indices, minlength=terms.shape[1]) <= _COMMONEST_TERM]
     for start in range(0, len(brief), _ROWS_PER_BLOCK):
         progress("Pairing claims", start, len(brief))
         block = (unit[start : start + _ROWS_PER_BLOCK] @ unit.T).tocoo()
-        near = block.data >= _LEAST_OVERLAP.min()
+        near = block.data >= _LEAST_OVERLAP
         row, column, overlap = block.row[near] + start, block.col[near], block.data[near]
-        kept = (row != column) & (overlap >= _LEAST_OVERLAP[brief[row].astype(int) + brief[column]])
+        covered = overlap * np.maximum(size[row] / size[column], size[column] / size[row])
+        kept = (row != column) & (brief[row] | brief[column] | (covered >= _LEAST_COVERED))
         pairs = np.column_stack([row, column])[kept]
         pairs = pairs[np.lexsort((pairs[:, 1], -overlap[kept], pairs[:, 0]))]
         rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
@@ -119,10 +122,10 @@ def _comparable(one: Statement, other: Statement, names: _Names) -> bool:
         return False
     if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
         return False
-    if one.narrates and other.narrates:
+    if (one.narrates and other.narrates) or one.is_scrap or other.is_scrap:
         return False
-    if one.leans and other.leans and not (one.brief or other.brief):
-        return False  # reports repeat their fields ("Status:", "Commit:"), each about its own day's work
+    if not (one.brief or other.brief or one.is_plain or other.is_plain):
+        return False  # two dense lines of long notes: the models cannot tell a clash from a qualification
     if not one.subject or not other.subject or one.subject == other.subject:
         return True
     rivals = are_rivals(one.subject, other.subject)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from scipy.special import expit, logit
@@ -22,10 +23,14 @@ _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
 _SPARE_PASSES = 1_200
 _PAIRS_PER_STEP = 128
-# Added to the log-odds, by how many of the two statements are brief: long notes qualify much of what they say.
-_BY_BREVITY = np.array([-2.0, 0, 0])
+_LEAST_ODDS = 0.5
+"""From the model itself: cues alone never make a contradiction."""
+# Long notes qualify much of what they say. Between two of them the model must be sure, and surer still
+# of statements that are not close in meaning.
+_BETWEEN_LONG_NOTES = -1.8
+_SURE, _CLOSE, _ODDS_PER_COSINE = 3.5, 0.65, 10
 _FOR_AN_EVENT = -3.0
-_RETOLD = 0.5
+_RETOLD = 0.6
 
 
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
@@ -35,7 +40,7 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
         return
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
-    screen, prior = score("screen", cues), _prior(candidates, cues)
+    screen, (prior, least) = score("screen", cues), _by_place(candidates, cues)
     chosen, done = _most_promising(candidates, expit(screen + prior)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
@@ -49,22 +54,23 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
             done += len(rows)
             stage = "adapted" if adapter_of(model) else "plain"
             confidence = expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])
+            queued = (confidence >= corpus.settings.review.confidence) & (judged >= least[rows])
             yield [
                 finding
-                for pair, sure in zip(pairs, confidence.tolist(), strict=True)
-                if sure >= corpus.settings.review.confidence
+                for pair, sure in compress(zip(pairs, confidence.tolist(), strict=True), queued)
                 for finding in _findings(*pair, sure)
             ]
 
 
-def _prior(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
-    """What the statements' places say. The models see only their words."""
+def _by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, Floats]:
+    """What the statements' places add to the log-odds, and the least that the model must then give."""
     brief, event, update = np.array(
         [(own.brief, own.narrates, wording(own.text).updates) for own in candidates.statements]
     ).T[:, candidates.pairs]
     # An event disputes a fact only if it reports a change, or tells the same thing differently.
     idle = (event & ~update).any(1) & (cues["least_covered"] < _RETOLD)
-    return np.asarray(_BY_BREVITY[brief.sum(1)] + _FOR_AN_EVENT * idle)
+    buried, sure = ~brief.any(1), _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
+    return _BETWEEN_LONG_NOTES * buried + _FOR_AN_EVENT * idle, np.where(buried, sure, _LEAST_ODDS)
 
 
 def _most_promising(candidates: Candidates, promise: Floats) -> Ints:

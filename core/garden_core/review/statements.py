@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from garden_core.memory import Memory
-from garden_core.prose import plain, without_symbols
+from garden_core.prose import UNSPACED, plain, without_symbols
 from garden_core.review.claims import claims_of, is_logged
 from garden_core.review.findings import Claim
 from garden_core.review.subjects import antecedent, leans, mentions, subject_of, with_subject
@@ -18,6 +18,8 @@ _MOST_VALUES = 5
 _LONG_SENTENCE = 160
 _LONGEST_READING = 320
 _CLAUSE_END = re.compile(r"(?:; |；| — | · )(?![^(]*\))")
+_PLAIN_TERMS = range(5, 16)
+_POINTS = re.compile(r"\b(?:those|these|here|above|below)\b|^(?:this|that)\b", re.I)
 _POINTER = re.compile(r"\[\[[^\]]*\]\]|https?://\S+")
 
 
@@ -33,10 +35,22 @@ class Statement:
     brief: bool = False
     """Some copy is in a memory of a few sentences, rather than deep inside a long note."""
 
-    @property
+    @cached_property
     def narrates(self) -> bool:
         """It tells what happened, in a log or a long note. That is history, whatever came after."""
         return wording(self.text).event and (not self.brief or is_logged(self.claims[0].memory))
+
+    @cached_property
+    def is_scrap(self) -> bool:
+        """A few words of a long note, or words that point at what is around them."""
+        return not self.brief and (len(set(wording(self.text).terms)) < 3 or bool(_POINTS.search(self.text)))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """A short, whole sentence, rather than a clause or a line of a change log."""
+        ended = self.text.endswith(".") or bool(re.search(f"[{UNSPACED}]", self.text))
+        whole = ended and len(self.claims[0].text) <= _LONG_SENTENCE and not self.leans
+        return whole and len(wording(self.text).terms) in _PLAIN_TERMS
 
 
 def statements_of(memories: Sequence[Memory]) -> list[Statement]:

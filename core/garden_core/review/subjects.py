@@ -39,6 +39,7 @@ _FRAGMENT = re.compile(
 )
 _NAMED = re.compile(r"([A-Z][a-z]+)(?<!ment)(?<!ing)(?<!ion)(?<!base)(?<!up)(?:['’]s| [a-z]+s) ")
 _LONGEST = 60
+_LONGEST_NAME = 3
 
 
 def subject_of(memory: Memory, headings: tuple[str, ...]) -> str:
@@ -103,7 +104,7 @@ def antecedent(text: str, before: str) -> str:
 def are_rivals(one: str, other: str) -> bool:
     """Whether two subjects are of one kind, like "Staging" and "Production" or "Plot A" and "Plot B"."""
     first, second = set(tokens(one)), set(tokens(other))
-    if first <= second or second <= first:
+    if first <= second or second <= first or max(len(first), len(second)) > _LONGEST_NAME:
         return False
     return bool(
         (first & _SETTINGS - second and second & _SETTINGS - first)

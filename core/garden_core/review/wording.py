@@ -70,19 +70,20 @@ _PAST = re.compile(
     re.I,
 )
 _PRESENT = re.compile(
-    r"\b(?:is|are|am|has|have|can|cannot|must|should|does|do|will|always|never|now|no longer)(?:n['’]t)?\b"
+    r"\b(?:is|are|am|has|have|can|cannot|must|should|does|do|will|always|never|now|no longer)(?:n?['’]t)?\b"
     r"|(?<=\w )(?:use|run|live|like|dislike|love|hate|prefer|work|want|need|take|keep|go|own|listen|require"
-    r"|support|store|open|close|start|cost|expire|belong|come|eat|drink|drive)e?s\b",
+    r"|support|store|open|close|start|cost|expire|belong|come|eat|drink|drive|stay|remain|get"
+    r"|render|return|fire|call|send|read|write|hold|contain|handle|show|mean|make|allow|depend|hang)e?s\b",
     re.I,
 )
 _STATUS = re.compile(
-    r"\b(?:today|tonight|ok|done|pass\w*|fail\w*|green|complete|healthy|fine|running|up|down|all clear|nothing)\b"
-    r"|通过|正常|成功|失败|[✅❌]",
+    r"\b(?:today|tonight|ok|done|pass\w*|fail\w*|green|complete"
+    r"|healthy|fine|running|up|down|all clear|nothing)\b|通过|正常|成功|失败|[✅❌]",
     re.I,
 )
 _STANDING = re.compile(
-    r"\b(?:is|are|has|have|can|cannot|must|should|always|never|every|only|prefer|use|keep)\b|n['’]t\b"
-    r"|\w [a-z]{2,}[a-rt-z]s \w|\w: \w|[是在每不要有用住]|喜欢|必须|过敏|负责",
+    r"\b(?:every|each|only|whenever)\b|^(?:prefer|use|keep|avoid)\b|\w [a-z]{2,}[a-rt-z]s \w|\w: \w"
+    r"|[是在每不要有用住]|喜欢|必须|过敏|负责",
     re.I,
 )
 
@@ -142,7 +143,8 @@ def tokens(text: str) -> list[str]:
 
 def is_lasting(text: str) -> bool:
     """Whether a logged line states how things are, rather than what happened or how a check went."""
-    return bool(_STANDING.search(text)) and not wording(text).event and not _STATUS.search(text)
+    standing = _PRESENT.search(text) or _STANDING.search(text)
+    return bool(standing) and not wording(text).event and not _STATUS.search(text)
 
 
 def _terms(text: str) -> tuple[str, ...]:
