@@ -119,7 +119,7 @@ class ModelSettings(Section, frozen=True):
 
 
 class LanguageModelSettings(Section, frozen=True):
-    endpoint: Annotated[str, Meta(pattern=r"^https?://[^\s/]+(/\S*)?$")]
+    endpoint: Annotated[str, Meta(pattern=r"^https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?$")]
     """The base URL of an OpenAI-compatible API, such as http://127.0.0.1:8080/v1."""
     model: str = "default"
     key_variable: str = ""

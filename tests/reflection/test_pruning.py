@@ -77,6 +77,16 @@ def test_an_overlong_file_is_trimmed_unattended_only_by_a_quarter(folder, paddin
     assert [p.text for p in of_kind(opened(garden.root, NOW + DAY).reflect(), "promote")] == [ALLERGY]
 
 
+def test_a_trim_takes_old_records_before_standing_entries_and_never_an_allergy(folder):
+    records = [f"2026-08-0{day}: {line} <!-- {'x' * 5_000} -->" for day, line in enumerate(KILN.values(), 1)]
+    core = [f"2025-01-01: {ALLERGY}", "Glaze notes are by the sink.", *records]
+    [trim] = of_kind(
+        opened(folder({"MEMORY.md": "".join(f"- {line}\n" for line in core), "SOUL.md": ""})).reflect(),
+        "trim",
+    )
+    assert {memory.text for memory in trim.memories} < set(records)
+
+
 def test_unattended_takes_facts_and_exact_copies_and_leaves_the_rest(folder):
     more = log(
         5, "The studio opens at ten on weekdays.", "Fenwick gets the clay order on the first of the month."

@@ -2,14 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from math import log2
 from typing import Literal
 
+from garden_core.clock import DAY
 from garden_core.formats.base import IndexFault, Unloaded
 from garden_core.memory import Memory
 from garden_core.plan import Evict, Plan
-from garden_core.prose import counted
+from garden_core.prose import OPENING_DATE, counted
 from garden_core.snapshot import Snapshot
 from garden_core.store.folder import text_of
+
+_HALF_LIFE = 30 * DAY
 
 
 @dataclass(frozen=True)
@@ -21,22 +25,30 @@ class Repair:
     plan: Plan
 
 
-def repairs(snapshot: Snapshot, sparing: Collection[str] = ()) -> list[Repair]:
+def repairs(snapshot: Snapshot, sparing: Collection[str] = (), lasting: Collection[str] = ()) -> list[Repair]:
     """An overlong file in which nothing may move has no repair; `corpus.unloaded` still names it."""
     corpus = snapshot.corpus
     waiting = {patch.file for _, patch in corpus.pending}
-    overlong = (_overlong(snapshot, gap, sparing) for gap in corpus.unloaded if gap.file not in waiting)
+    overlong = (
+        _overlong(snapshot, gap, sparing, lasting) for gap in corpus.unloaded if gap.file not in waiting
+    )
     notes = {memory.file: memory for memory in corpus.memories} if corpus.index_faults else {}
     return [*filter(None, overlong), *(_index(snapshot, f, notes.get(f.note)) for f in corpus.index_faults)]
 
 
-def _overlong(snapshot: Snapshot, gap: Unloaded, sparing: Collection[str]) -> Repair | None:
+def _overlong(
+    snapshot: Snapshot, gap: Unloaded, sparing: Collection[str], lasting: Collection[str]
+) -> Repair | None:
     corpus, weight = snapshot.corpus, snapshot.weight
 
-    def claim_to_stay(row: int) -> tuple[float, bool, float]:
-        memory = corpus.memories[row]
-        guessed = memory.dated != "stated"
-        return float(weight[row]), guessed, 0 if guessed else memory.created
+    def claim_to_stay(row: int) -> tuple[bool, bool, float]:
+        """A rule is short and echoes little, so dated records go first, then what is light for its size."""
+        memory, worth = corpus.memories[row], log2(weight[row] + 1e-9)
+        if memory.file != gap.file:
+            return False, memory.core, worth
+        if any(map(OPENING_DATE.match, (memory.text, *memory.context))):
+            return memory.id in lasting, False, worth + memory.created / _HALF_LIFE
+        return memory.id in lasting, True, worth - log2(len(memory.text))
 
     rows = sorted((row for row, m in enumerate(corpus.memories) if not m.pinned), key=claim_to_stay)
     lightest = [corpus.memories[row] for row in rows if corpus.memories[row].id not in sparing]
@@ -46,7 +58,7 @@ def _overlong(snapshot: Snapshot, gap: Unloaded, sparing: Collection[str]) -> Re
     count = counted(len(moved), "memory")
     reason = (
         f"The agent never loads lines {gap.first_line} to {gap.last_line} of {gap.file}. "
-        f"Moving out the least weighty, {count}, makes room; search still finds them."
+        f"Moving out {count}, the oldest and least weighty, makes room; search still finds them."
     )
     plan = Plan(f"Move {count} out of {gap.file}", tuple(Evict(memory, gap.file) for memory in moved))
     return Repair("overlong", gap.file, reason, moved, plan)

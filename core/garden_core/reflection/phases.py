@@ -81,7 +81,7 @@ class Reflection:
 
     def prune(self) -> str:
         offers = self.offers
-        made = offers.consider(upkeep.trims(self._snapshot, offers.changed))
+        made = offers.consider(upkeep.trims(self._snapshot, offers.changed, self._judge))
         used = {memory.id for proposal in offers.made for memory in proposal.memories}
         unused = [m for m in self._corpus.memories if m.id not in used and not self._lines.in_dispute(m)]
         made += offers.consider(upkeep.shelving(self._snapshot, unused, self._judge))

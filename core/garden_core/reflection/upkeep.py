@@ -17,6 +17,7 @@ from garden_core.snapshot import Snapshot
 from garden_core.store.folder import text_of
 
 _SURE = 0.9
+_LONGEST_FACT = 400
 _MOST_FORMATIVE = 2
 _FEWEST_RETURNS = 3
 _CROWDED = 0.9
@@ -73,8 +74,12 @@ def formative(snapshot: Snapshot, memories: Sequence[Memory]) -> Iterator[Propos
             )
 
 
-def trims(snapshot: Snapshot, sparing: Collection[str]) -> Iterator[Proposal]:
-    for repair in repairs(snapshot, sparing):
+def trims(snapshot: Snapshot, sparing: Collection[str], judge: Judge) -> Iterator[Proposal]:
+    overlong = {gap.file for gap in snapshot.corpus.unloaded}
+    entries = [m for m in snapshot.memories if m.file in overlong and len(m.text) <= _LONGEST_FACT]
+    for repair in repairs(
+        snapshot, sparing, _lasting(entries, judge, snapshot.corpus.settings.reflection.gate)
+    ):
         if repair.kind == "overlong":
             # A rejection holds until the file changes.
             id = digest("trim", text_of(snapshot.corpus.root, repair.file))
@@ -114,10 +119,15 @@ def _passing(snapshot: Snapshot, memories: Sequence[Memory], judge: Judge) -> li
         and not (memory.shelved or memory.core or memory.pinned or formative[corpus.rows[memory.id]])
         and _stays(memory) not in corpus.verdicts
     ]
-    said = [(memory.id, sentence) for memory in free for sentence in sentences(reading(memory))]
-    chances = gate.weigh([sentence for _, sentence in said], judge.models, judge.progress)[:, gate.LASTING]
-    lasting = {id for (id, _), chance in zip(said, chances, strict=True) if chance >= gate.MAYBE}
+    lasting = _lasting(free, judge, gate.MAYBE)
     return [memory for memory in free if memory.id not in lasting]
+
+
+def _lasting(memories: Sequence[Memory], judge: Judge, least: float) -> set[str]:
+    """The ids of those with a sentence that has this chance of being a lasting fact."""
+    said = [(memory.id, sentence) for memory in memories for sentence in sentences(reading(memory))]
+    chances = gate.weigh([sentence for _, sentence in said], judge.models, judge.progress)[:, gate.LASTING]
+    return {id for (id, _), chance in zip(said, chances, strict=True) if chance >= least}
 
 
 def _stays(memory: Memory) -> str:
