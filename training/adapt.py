@@ -83,7 +83,7 @@ class Judge:
             right = torch.cat([chances, either], 1).gather(1, labels[:, None])[:, 0]
             # Some mined pairs really do conflict. This loss stops pressing on a label that cannot be learned.
             loss = (1 - (0.3 * right).exp()) * torch.where(labels == NO_CONFLICT, 0.5, 1.0)
-            loss.mean().backward()
+            torch.autograd.backward(loss.mean())
             torch.nn.utils.clip_grad_norm_(learned, 1)
             optimiser.step()
             schedule.step()
@@ -100,7 +100,9 @@ class Judge:
     def save(self, path: Path) -> None:
         """For each layer, the two factors of its change, as one array: `up` above `down` transposed."""
         factors = {name: torch.cat([own.up, own.down.T]) for name, own in self.adapters.items()}
-        np.savez_compressed(path, **{name: f.detach().half().cpu().numpy() for name, f in factors.items()})
+        np.savez_compressed(
+            path, allow_pickle=False, **{name: f.detach().half().cpu().numpy() for name, f in factors.items()}
+        )
 
 
 def _batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[Sequence[Row]]:

@@ -158,7 +158,7 @@ def main(work: Path, notes: Sequence[Path]) -> None:
     mined.sort(key=lambda row: rng.gauss(0, 0.12) - row["cues"]["cosine"])
     examples += [(row["a"], row["b"], OTHER) for row in mined[:MINED_FROM_WORLDS]]
     examples += [example for root in notes for example in from_notes(root)]
-    unreadable = foreign([text for example in examples for text in example[:2]]).reshape(-1, 2).any(1)
+    unreadable = foreign([text for example in examples for text in example[:2]]).reshape(-1, 2).max(1)
     rows = [
         {"a": a, "b": b, "label": label, "multilingual": bool(flag)}
         for (a, b, label), flag in zip(examples, unreadable, strict=True)
@@ -168,7 +168,7 @@ def main(work: Path, notes: Sequence[Path]) -> None:
     work.mkdir(exist_ok=True)
     (work / "examples.json").write_text(json.dumps(rows, ensure_ascii=False), "utf-8")
     (work / "stores.json").write_text(json.dumps(stores, ensure_ascii=False), "utf-8")
-    print("examples by label:", np.bincount([row["label"] for row in rows]), "store pairs:", len(stores))
+    print("examples by label:", np.bincount([label for *_, label in examples]), "store pairs:", len(stores))
 
 
 if __name__ == "__main__":

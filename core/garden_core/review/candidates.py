@@ -124,8 +124,16 @@ def _comparable(one: Statement, other: Statement, names: _Names) -> bool:
         return False
     if (one.narrates and other.narrates) or one.is_scrap or other.is_scrap:
         return False
-    if not (one.brief or other.brief or one.is_plain or other.is_plain):
+    if not (one.firm or other.firm or one.is_plain or other.is_plain):
         return False  # two dense lines of long notes: the models cannot tell a clash from a qualification
+    if (
+        one.leans
+        and other.leans
+        and one.logged
+        and other.logged
+        and not (one.firm and other.firm and one.subject == other.subject != "")
+    ):
+        return False  # reports repeat their fields, such as "Status:", each about its own day's work
     if not one.subject or not other.subject or one.subject == other.subject:
         return True
     rivals = are_rivals(one.subject, other.subject)

@@ -32,6 +32,8 @@ class _Setting:
     """What a memory says through its place rather than its words."""
 
     subject: str
+    above: str
+    """What the headings above that one name."""
     bound: bool
     """It says nothing outside that place."""
     named: bool
@@ -40,8 +42,10 @@ class _Setting:
     """When it happened, if it is a logged event."""
 
     def agrees_with(self, other: "_Setting") -> bool:
-        if self.day != other.day or self.subject == other.subject:
-            return self.day == other.day
+        if self.day != other.day:
+            return False
+        if self.subject == other.subject:
+            return self.above == other.above or not (self.above and other.above)
         if self.bound or other.bound:
             return False
         if self.subject and other.subject:
@@ -119,7 +123,9 @@ def _setting(memory: Memory) -> _Setting:
     if subject and wording(subject).terms[:1] == wording(text).terms[:1] and mentions(text, subject):
         subject = ""
     day = day_of(memory.created) if is_logged(memory) and not is_lasting(text) else ""
-    return _Setting(subject, bool(subject) and leans(text), opens_with_a_name(text), day)
+    named = [name for heading in memory.context if (name := named_by((heading,)))]
+    above = "\n".join(named[:-1]) if subject else ""
+    return _Setting(subject, above, bool(subject) and leans(text), opens_with_a_name(text), day)
 
 
 @lru_cache(maxsize=200_000)

@@ -32,7 +32,7 @@ def rewordings(
         if len(rows) < 2:
             continue
         encoder = names.multilingual_encoder if multilingual else names.encoder
-        near = nearest(models.encode(encoder, [texts[row] for row in rows], progress), _NEIGHBOURS)
+        near = nearest(models.encode(encoder, [texts[row] for row in rows.tolist()], progress), _NEIGHBOURS)
         row, rank = np.nonzero(near.cosine >= _LEAST_COSINE)
         close = np.unique(np.sort(rows[np.column_stack([row, near.index[row, rank]])]), axis=0).tolist()
         needs = {(a, b): need for a, b in close if allowed(a, b) and (need := _proof(texts[a], texts[b]))}

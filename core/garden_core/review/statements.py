@@ -11,15 +11,16 @@ from garden_core.prose import UNSPACED, plain, without_symbols
 from garden_core.review.claims import claims_of, is_logged
 from garden_core.review.findings import Claim
 from garden_core.review.subjects import antecedent, leans, mentions, subject_of, with_subject
-from garden_core.review.wording import wording
+from garden_core.review.wording import is_lasting, wording
 
 _MOST_CLAIMS_OF_A_BRIEF = 4
 _MOST_VALUES = 5
 _LONG_SENTENCE = 160
 _LONGEST_READING = 320
-_CLAUSE_END = re.compile(r"(?:; |；| — | · )(?![^(]*\))")
-_PLAIN_TERMS = range(5, 16)
+_CLAUSE_END = re.compile(r"(?:; |；|(?<=[^\x00-\x7f]);|;(?=[^\x00-\x7f])| — | · )(?![^(]*\))")
+_PLAIN_TERMS = range(4, 16)
 _POINTS = re.compile(r"\b(?:those|these|here|above|below)\b|^(?:this|that)\b", re.I)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _POINTER = re.compile(r"\[\[[^\]]*\]\]|https?://\S+")
 
 
@@ -36,20 +37,30 @@ class Statement:
     """Some copy is in a memory of a few sentences, rather than deep inside a long note."""
 
     @cached_property
+    def logged(self) -> bool:
+        return all(is_logged(claim.memory) for claim in self.claims)
+
+    @cached_property
     def narrates(self) -> bool:
         """It tells what happened, in a log or a long note. That is history, whatever came after."""
-        return wording(self.text).event and (not self.brief or is_logged(self.claims[0].memory))
+        return wording(self.text).event and (self.logged or not self.brief)
+
+    @cached_property
+    def firm(self) -> bool:
+        """It was written down for its own sake: not in passing in a long note, nor as a logged headline."""
+        stated = self.text.endswith((".", "。")) or wording(self.text).updates or is_lasting(self.text)
+        return self.brief and (stated or not self.logged)
 
     @cached_property
     def is_scrap(self) -> bool:
-        """A few words of a long note, or words that point at what is around them."""
-        return not self.brief and (len(set(wording(self.text).terms)) < 3 or bool(_POINTS.search(self.text)))
+        """A few words in passing, or words that point at what is around them."""
+        return not self.firm and (len(set(wording(self.text).terms)) < 3 or bool(_POINTS.search(self.text)))
 
     @cached_property
     def is_plain(self) -> bool:
-        """A short, whole sentence, rather than a clause or a line of a change log."""
-        ended = self.text.endswith(".") or bool(re.search(f"[{UNSPACED}]", self.text))
-        whole = ended and len(self.claims[0].text) <= _LONG_SENTENCE and not self.leans
+        """A short, whole sentence, rather than a clause, a field or a line of a change log."""
+        ended = is_lasting(self.text) if _UNSPACED.search(self.text) else self.text.endswith(".")
+        whole = ended and len(self.claims[0].text.encode()) <= _LONG_SENTENCE and not self.leans
         return whole and len(wording(self.text).terms) in _PLAIN_TERMS
 
 
@@ -97,6 +108,6 @@ def _read(memory: Memory) -> tuple[tuple[tuple[str, str, bool], Claim, bool], ..
 
 def _clauses(sentence: str) -> Iterator[str]:
     """The parts that assert something. A long sentence holds several, which the models would blur."""
-    for clause in _CLAUSE_END.split(sentence) if len(sentence) > _LONG_SENTENCE else [sentence]:
+    for clause in _CLAUSE_END.split(sentence) if len(sentence.encode()) > _LONG_SENTENCE else [sentence]:
         if len(wording(clause).terms) >= 2 and not clause.endswith(("?", "？", ":", "：")):
             yield clause[:_LONGEST_READING]

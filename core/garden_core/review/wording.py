@@ -76,6 +76,11 @@ _PRESENT = re.compile(
     r"|render|return|fire|call|send|read|write|hold|contain|handle|show|mean|make|allow|depend|hang)e?s\b",
     re.I,
 )
+_TALLY = re.compile(
+    r"\d ?(?:→|->) ?v?\d|\d\+? (?:new )?(?:tests?|lines|commits)\b|\btests?: ?\d|coverage|in a row|streak"
+    r"|连续.{0,8}\d|\d+ ?个?测试|测试(?:用例)?[:： ]+\d|覆盖率",
+    re.I,
+)
 _STATUS = re.compile(
     r"\b(?:today|tonight|ok|done|pass\w*|fail\w*|green|complete"
     r"|healthy|fine|running|up|down|all clear|nothing)\b|通过|正常|成功|失败|[✅❌]",
@@ -83,7 +88,7 @@ _STATUS = re.compile(
 )
 _STANDING = re.compile(
     r"\b(?:every|each|only|whenever)\b|^(?:prefer|use|keep|avoid)\b|\w [a-z]{2,}[a-rt-z]s \w|\w: \w"
-    r"|[是在每不要有用住]|喜欢|必须|过敏|负责",
+    r"|[是在每不要有用住为会能没]|喜欢|必须|过敏|负责|支持|依赖|基于|可以|禁止|默认",
     re.I,
 )
 
@@ -105,7 +110,7 @@ class Wording:
     """A mood, wish or plan, which can change without anything having been false."""
     past: bool
     event: bool
-    """Its first verb is in the past."""
+    """Its first verb is in the past, or it is a running count such as "15 tests pass"."""
 
 
 @lru_cache(maxsize=400_000)
@@ -125,7 +130,7 @@ def wording(text: str) -> Wording:
         exclusive=bool(_EXCLUSIVE.search(text)),
         tentative=bool(_TENTATIVE.search(text)),
         past=bool(past),
-        event=bool(past and not _PRESENT.search(text, 0, past.start())),
+        event=bool(past and not _PRESENT.search(text, 0, past.start())) or bool(_TALLY.search(text)),
     )
 
 
