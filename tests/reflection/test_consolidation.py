@@ -104,7 +104,7 @@ def test_chinese_logs_give_a_chinese_insight_and_promotion(folder):
     lines = {
         9: "温室的水泵半夜烧坏了，因为滤网被泥沙堵死，整批番茄苗都旱死了。",
         6: "排查发现水泵反复停转的原因是井里的泥沙太多，滤网三天就会堵住。",
-        3: "给水泵加装沉淀池之后，滤网里的泥沙少了九成，再也没有停转过。",
+        3: "因为泥沙磨坏了水泵的叶轮，我们花两千元换了叶轮和滤网。",
         1: "阿岚对核桃过敏。",
     }
     promote, insight = opened(folder(logs(lines))).reflect().proposals

@@ -76,7 +76,11 @@ class Reflection:
         made += consider(self._promotions())
         made += consider(self._insights())
         cited = {memory.id for proposal in made for memory in proposal.memories}
-        made += consider(upkeep.formative(self._snapshot, [m for m in sound if m.id not in cited]))
+        made += consider(
+            upkeep.formative(
+                self._snapshot, [m for m in sound if m.id not in cited and promotion.is_logged(m)]
+            )
+        )
         return _tally(made) or "nothing to merge, promote or distil"
 
     def prune(self) -> str:

@@ -43,7 +43,10 @@ def merges(snapshot: Snapshot) -> Iterator[Proposal]:
 
 def _is_plain(item: Item) -> bool:
     """A document repeats itself on purpose, and would have a hole. Such repeats stay in Review."""
-    copies = (memory for memory in item.memories if memory != item.keeper)
+    copies = [memory for memory in item.memories if memory != item.keeper]
+    # Under two headings of core, like words may serve two ends: a list of projects and a dated record.
+    if not item.exact and any(m.core and m.context != item.keeper.context for m in copies):
+        return False
     entries = all(m.core or m.history or m.unit == "note" or m.sector for m in copies)
     return entries and item.confidence >= _SURE
 
