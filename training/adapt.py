@@ -25,6 +25,7 @@ ROUNDS = {
     "english": (2, 32, 1e-3, (1, 1, 1, 1), (0, 0, 0, 0)),
     "english-again": (1, 16, 6e-4, (1, 1, 0.45, 0.12), (0, 0, 0, 0)),
     "multilingual": (1, 16, 1e-3, (0.45, 0.5, 0.17, 0.02), (2, 2, 0.35, 0.35)),
+    "multilingual-again": (1, 16, 5e-4, (0, 0, 0, 0), (1.2, 0.6, 0.27, 0.1)),
 }
 ADAPTERS = Path(__file__).parents[1] / "core/garden_core/meaning/adapters"
 Row = dict[str, Any]

@@ -14,6 +14,9 @@ SUBJECTS = {
     "service": "audit-web fleet-api render-farm token-svc admin-ui crawler gateway mailer Orion Helix",
     "person": "Agnes Bruno Chidi Dagny Elio Freya Goran Hana Idris Jun Kasia Lowell",
     "thing": "shed studio cellar workshop boathouse storeroom gym",
+    "物品": "公章 档案室的钥匙 投影仪 急救包 护照 备用电池",
+    "事务": "例会 巡检 数据备份 盘点 培训 喂鱼",
+    "人": "小吴 阿芬 老郑 何静 用户 冯凯",
     "服务": "audit-web fleet-api 网关 爬虫服务 搜索模块 消息队列 admin-ui",
 }
 FILLINGS = 9

@@ -14,8 +14,8 @@ from garden_core.progress import Progress
 from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.cues import cues_of, score
 from garden_core.review.findings import Finding
+from garden_core.review.places import by_place
 from garden_core.review.statements import Statement, statements_of
-from garden_core.review.wording import wording
 from garden_core.store.corpus import Corpus
 
 LEAST_PROMISE = 0.01
@@ -23,14 +23,6 @@ _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
 _SPARE_PASSES = 900
 _PAIRS_PER_STEP = 128
-_LEAST_ODDS = 0.5
-"""From the model itself: cues alone never make a contradiction."""
-# Long notes qualify much of what they say. Between two of them the model must be sure, and surer still
-# of statements that are not close in meaning.
-_BY_LONG_NOTES = np.array([0, -0.4, -2.2])
-_SURE, _CLOSE, _ODDS_PER_COSINE = 3.5, 0.65, 10
-_FOR_AN_EVENT = -3.0
-_RETOLD = 0.6
 
 
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
@@ -40,7 +32,7 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
         return
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
-    screen, (prior, least) = score("screen", cues), _by_place(candidates, cues)
+    screen, (prior, least) = score("screen", cues), by_place(candidates, cues)
     chosen, done = _most_promising(candidates, expit(screen + prior)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
@@ -60,17 +52,6 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
                 for pair, sure in compress(zip(pairs, confidence.tolist(), strict=True), queued)
                 for finding in _findings(*pair, sure)
             ]
-
-
-def _by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, Floats]:
-    """What the statements' places add to the log-odds, and the least that the model must then give."""
-    firm, event, update = np.array(
-        [(own.firm, own.narrates, wording(own.text).updates) for own in candidates.statements]
-    ).T[:, candidates.pairs]
-    # An event disputes a fact only if it reports a change, or tells the same thing differently.
-    idle = (event & ~update).any(1) & (cues["least_covered"] < _RETOLD)
-    buried, sure = ~firm.any(1), _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
-    return _BY_LONG_NOTES[(~firm).sum(1)] + _FOR_AN_EVENT * idle, np.where(buried, sure, _LEAST_ODDS)
 
 
 def _most_promising(candidates: Candidates, promise: Floats) -> Ints:

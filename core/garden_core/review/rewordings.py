@@ -1,25 +1,47 @@
 """Which short texts say the same in other words. A wrong merge loses a fact, so every doubt keeps both."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
+from garden_core.arrays import Floats
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
 from garden_core.meaning.neighbours import nearest
 from garden_core.progress import Progress
-from garden_core.review.wording import tokens, wording
+from garden_core.review.wording import FUNCTION_WORDS, tokens, wording
 
 _INNER_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+|\w+(?:[_./]\w+)+", re.A)
+_ARTICLES = {"a", "an", "the", "s"}
+_WORDS_PER_SLIP = 7
 _NEIGHBOURS = 4
-_LEAST_COSINE = 0.7
 _FEW_CHANGED_WORDS = 4
 _MOST_CHANGED_WORDS = 7
-# The least chance from the adapted model and from plain entailment. More changed words need more proof.
-_FOR_FEW, _FOR_MANY, _FOR_REORDERED = (0.6, 0.4), (0.95, 0.6), (0.95, 0.9)
 Pair = tuple[int, int]
+Ask = Callable[[Sequence[tuple[str, str]]], Floats]
+
+
+class _Proof(NamedTuple):
+    """The least that a pair must reach. More changed words need more."""
+
+    cosine: float
+    same: float
+    """From the adapted model, both ways."""
+    entailed: float
+    """From the plain model, both ways."""
+    entailed_one_way: float = 0
+
+
+_FOR_FEW = _Proof(0.7, 0.6, 0.4)
+_FOR_MANY = _Proof(0.7, 0.95, 0.6)
+_FOR_REORDERED = _Proof(0.7, 0.95, 0.9)
+# One phrase for another of the same length ("rides the bus", "travels by coach") leaves no room for a detail,
+# yet the encoder and plain entailment often miss it.
+_FOR_A_PHRASE = _Proof(0.45, 0.7, 0, 0.95)
 
 
 def rewordings(
@@ -33,37 +55,82 @@ def rewordings(
             continue
         encoder = names.multilingual_encoder if multilingual else names.encoder
         near = nearest(models.encode(encoder, [texts[row] for row in rows.tolist()], progress), _NEIGHBOURS)
-        row, rank = np.nonzero(near.cosine >= _LEAST_COSINE)
-        close = np.unique(np.sort(rows[np.column_stack([row, near.index[row, rank]])]), axis=0).tolist()
-        needs = {(a, b): need for a, b in close if allowed(a, b) and (need := _proof(texts[a], texts[b]))}
-        sure = dict.fromkeys(needs, 1.0)
-        # Both models, both ways. Each reading sees only what the one before let through.
-        for stage, ask in enumerate((models.compare, models.judge)):
-            for step in (1, -1):
-                asked = [tuple(sorted((texts[a], texts[b])))[::step] for a, b in sure]
-                model = names.multilingual_nli if multilingual else names.nli
-                chances = ask(model, [(one, other) for one, other in asked], progress, "Comparing repeats")
-                sure = {
-                    pair: min(sure[pair], float(same))
-                    for pair, (_, same, _) in zip(sure, chances, strict=True)
-                    if same >= needs[pair][stage]
-                }
-        yield from sure.items()
+        row, rank = np.nonzero(near.cosine >= _FOR_A_PHRASE.cosine)
+        close = np.sort(rows[np.column_stack([row, near.index[row, rank]])]).tolist()
+        needs = {
+            (a, b): proofs
+            for (a, b), cosine in zip(close, near.cosine[row, rank].tolist(), strict=True)
+            if (proofs := [own for own in _proofs(texts[a], texts[b]) if cosine >= own.cosine])
+            and allowed(a, b)
+        }
+        model = names.multilingual_nli if multilingual else names.nli
+        compare, judge = (
+            partial(ask, model, progress=progress, doing="Comparing repeats")
+            for ask in (models.compare, models.judge)
+        )
+        yield from _proven(texts, needs, compare, judge)
+
+
+def _proven(
+    texts: Sequence[str], needs: dict[Pair, list[_Proof]], compare: Ask, judge: Ask
+) -> Iterator[tuple[Pair, float]]:
+    """Each reading sees only what the one before let through."""
+
+    def read(ask: Ask, pairs: Iterable[Pair], *, backwards: bool) -> list[float]:
+        ordered = (sorted((texts[a], texts[b]), reverse=backwards) for a, b in pairs)
+        return [float(same) for _, same, _ in ask([(one, other) for one, other in ordered])]
+
+    same = dict.fromkeys(needs, 1.0)
+    for backwards in (False, True):
+        chances = zip(same, read(compare, same, backwards=backwards), strict=True)
+        same = {pair: min(same[pair], c) for pair, c in chances if any(c >= own.same for own in needs[pair])}
+    entailed = zip(read(judge, same, backwards=False), read(judge, same, backwards=True), strict=True)
+    for (pair, sure), ways in zip(same.items(), entailed, strict=True):
+        if any(
+            sure >= own.same and min(ways) >= own.entailed and max(ways) >= own.entailed_one_way
+            for own in needs[pair]
+        ):
+            yield pair, sure
 
 
 @lru_cache(maxsize=100_000)
-def _proof(one: str, other: str) -> tuple[float, float] | None:
-    """How sure the models must be. None if a number, a name or a detail differs, which they can overlook."""
+def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
+    """What would do, if anything. The models can overlook a changed number, name or detail."""
     first, second = wording(one), wording(other)
-    changed = len(set(first.terms) ^ set(second.terms))
+    dropped, added = set(first.terms) - set(second.terms), set(second.terms) - set(first.terms)
+    changed = len(dropped) + len(added)
     # The models take any two moods for the same, whatever else is said with them.
     most = _FEW_CHANGED_WORDS if first.tentative or second.tentative else _MOST_CHANGED_WORDS
     if changed > most or first.numbers != second.numbers or not (_keeps(one, other) and _keeps(other, one)):
-        return None
-    if not changed and first.terms != second.terms:  # perhaps with the roles swapped
-        swapped = sorted(tokens(one)) == sorted(tokens(other)) and len(first.names) > 1
-        return None if swapped and first.names == second.names[::-1] else _FOR_REORDERED
-    return _FOR_FEW if changed <= _FEW_CHANGED_WORDS else _FOR_MANY
+        return ()
+    if _swaps(one, other):
+        return ()
+    if not changed and first.terms != second.terms:
+        return (_FOR_REORDERED,)
+    if len(dropped) == len(added) == 2 and first.terms[0] == second.terms[0]:
+        return _FOR_FEW, _FOR_A_PHRASE
+    return (_FOR_FEW if changed <= _FEW_CHANGED_WORDS else _FOR_MANY,)
+
+
+def _swaps(*texts: str) -> bool:
+    """Whether two words take each other's place, as in "from Ghent to Lyon" and "from Lyon to Ghent"."""
+    one, other = (["", *(word for word in tokens(text) if word not in _ARTICLES), ""] for text in texts)
+    if len(set(one) ^ set(other)) <= len(one) // _WORDS_PER_SLIP:  # the same words: only their order can tell
+        return [word for word in one if word in other] != [word for word in other if word in one]
+    once = [word for word in one if one.count(word) == other.count(word) == 1 and word not in FUNCTION_WORDS]
+
+    def replaces(word: str, by: str) -> bool:
+        return any(one[one.index(word) + side] == other[other.index(by) + side] for side in (-1, 1))
+
+    crossed = ((a, b) for a, b in combinations(once, 2) if other.index(a) > other.index(b))
+    swapped = [(a, b) for a, b in crossed if replaces(a, b) and replaces(b, a)]
+    # A new verb may turn a sentence round ("Storms scare Ada", "Ada fears storms"), unless both ends are names.
+    turned = (
+        swapped == [(one[1], one[-2])]
+        and one[2] != other[2]
+        and len(wording(texts[0]).names + wording(texts[1]).names) < 4
+    )
+    return bool(swapped) and not turned
 
 
 def _keeps(text: str, other: str) -> bool:

@@ -20,7 +20,7 @@ FUNCTION_WORDS = words("""
     not now of off on once only onto or other our out over per re s she should since so some still such t
     than that the their them then there these they this those to too up us ve very via was we were what when
     where which while who whom why will with would you your
-    的 了 是 在 和 与 及 或 也 都 就 还 又 不 没 没有 有 把 被 对 从 到 为 用 这 那 这个 那个 一个 个 我 你
+    的 了 是 在 和 与 及 或 也 都 就 还 又 不 无 没 没有 有 把 被 对 从 到 为 用 这 那 这个 那个 一个 个 我 你
     他 她 它 我们 他们 已 已经 现在 再 不再 不是 会 要 能 可以 中 上 下 里 等 并 而 但 很 只 每
 """)
 _MONTH = (

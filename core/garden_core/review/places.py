@@ -1,0 +1,35 @@
+"""What it means where two statements stand. The models see only their words."""
+
+import numpy as np
+
+from garden_core.arrays import Floats
+from garden_core.review.candidates import Candidates
+from garden_core.review.wording import wording
+
+_LEAST_ODDS = 0.5
+"""From the model itself: cues alone never make a contradiction."""
+# What is said in passing is often qualified nearby. If both statements are, the model must be sure, and
+# surer still of two that are not close in meaning.
+_BY_COUNT_IN_PASSING = np.array([0, -0.4, -2.2])
+_SURE, _CLOSE, _ODDS_PER_COSINE = 3.5, 0.65, 10
+_UNLIKELY = -3.0
+_SAME_REPORT = -1.5
+_SAME_MATTER = 0.6
+"""The share of rare words at which two statements are plainly about one thing."""
+
+
+def by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, Floats]:
+    """For each pair, what to add to its log-odds, and the least that the model must give it."""
+    statements, pairs = candidates.statements, candidates.pairs
+    flags = [(own.firm, own.logged, own.narrates, wording(own.text).updates) for own in statements]
+    firm, logged, event, update = np.array(flags).T[:, pairs]
+    files = np.array([own.claims[0].memory.file for own in statements], object)[pairs]
+    core = np.array([own.claims[0].memory.core for own in statements])[pairs]
+
+    # An event disputes a fact only if it reports a change, or tells the same thing differently.
+    idle = (event & ~update).any(1) & (cues["least_covered"] < _SAME_MATTER)
+    loose = ~firm.all(1) & ~(firm & ~logged).any(1) & (cues["most_covered"] < _SAME_MATTER)
+    one_report = (files[:, 0] == files[:, 1]) & (logged & ~core).all(1)
+    prior = _BY_COUNT_IN_PASSING[(~firm).sum(1)] + _UNLIKELY * (idle | loose) + _SAME_REPORT * one_report
+    sure = _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
+    return prior, np.where(firm.any(1), _LEAST_ODDS, sure)

@@ -1,0 +1,178 @@
+"""The finder, on the real models."""
+
+import time
+
+import pytest
+
+from garden_core.errors import ModelsUnavailable
+from garden_core.meaning import models as client
+from garden_core.meaning.models import Models
+from garden_core.progress import Cancelled, quiet
+from garden_core.review import contradictions
+from garden_core.review.finder import find
+from garden_core.settings import ModelSettings
+from garden_core.store.corpus import Source
+from support import NOW
+
+NO_MODELS = ModelSettings(encoder="/no/such/model")
+
+
+def bullets(*lines):
+    return "".join(f"- {line}\n" for line in lines)
+
+
+def findings(root, kind):
+    *_, last = find(Source(root, None).read(NOW), Models(ModelSettings()), quiet)
+    return [finding for finding in last if finding.kind == kind]
+
+
+def said(root, kind):
+    return sorted(sorted(claim.text for claim in finding.claims) for finding in findings(root, kind))
+
+
+def copies(root):
+    """The first answer, which needs no model."""
+    return next(find(Source(root, None).read(NOW), Models(NO_MODELS), quiet))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["Bram dislikes night shifts", "Bram likes night shifts"],
+        ["The Fenwick demo is in room 12", "The Fenwick demo is in room 4"],
+        ["Odile has moved to Ghent.", "Odile lives in Lyon."],
+        ["仓库的钥匙在前台", "仓库的钥匙在经理办公室"],
+    ],
+)
+def test_a_contradiction_is_found(folder, pair):
+    root = folder({"a.md": pair[0], "b.md": pair[1]})
+    assert said(root, "contradiction") == [pair]
+    assert said(root, "duplicate") == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("On 3 June the tank read 410 litres", "On 10 June the tank read 385 litres"),
+        ("Bram lives in Lyon.", "Odile lives in Ghent."),
+        ("Bram speaks Dutch.", "Bram speaks Italian."),
+        ("Bram waters Odile's seedlings.", "Odile waters Bram's seedlings."),
+        ("Bram has a van.", "Bram has a blue van with a broken tail lift."),
+        ("12 tests pass", "15 tests pass"),
+        ("The bus runs from Ghent to Lyon at night.", "At night the bus goes from Lyon to Ghent."),
+        ("The cellar is kept at -5 degrees.", "The loft is kept at 5 degrees."),
+    ],
+)
+def test_look_alikes_are_left_alone(folder, pair):
+    root = folder({"memory/2026-06-03.md": bullets(pair[0]), "memory/2026-06-10.md": bullets(pair[1])})
+    assert said(root, "contradiction") == said(root, "duplicate") == []
+
+
+def test_every_copy_of_an_outdated_claim_is_disputed(folder):
+    old, new = "The Quillon build uses the mirror cache", "The Quillon build no longer uses the mirror cache"
+    files = {f"memory/2026-03-0{day}.md": bullets(old) for day in (1, 2, 3)}
+    found = findings(folder(files | {"memory/2026-04-01.md": bullets(new)}), "contradiction")
+    assert len(found) == 3
+    assert {claim.memory.file for finding in found for claim in finding.claims} > files.keys()
+
+
+def test_three_values_all_contradict_each_other(folder):
+    root = folder({"MEMORY.md": bullets(*(f"The Fenwick demo is in room {room}" for room in (4, 12, 31)))})
+    assert len(findings(root, "contradiction")) == 3
+
+
+def test_a_numbered_series_is_no_dispute(folder):
+    root = folder({"MEMORY.md": bullets(*(f"The heartbeat counter is {beat}" for beat in range(600)))})
+    assert findings(root, "contradiction") == []
+
+
+def test_a_sentence_inside_a_long_note_is_disputed_alone(folder):
+    note = (
+        "---\nname: uploads\ndescription: How uploads work\ntype: project\n---\n"
+        "Uploads stalled on slow links. The cause was a missing timeout.\n\n"
+        "- Chunks are retried with backoff. **The upload worker listens on port 7100.** Logs go to Loki.\n"
+        "- Verified on two phones.\n"
+    )
+    root = folder({"uploads.md": note, "MEMORY.md": bullets("The upload worker listens on port 7200.")})
+    [finding] = findings(root, "contradiction")
+    assert {(claim.text, claim.whole) for claim in finding.claims} == {
+        ("**The upload worker listens on port 7100.**", False),
+        ("The upload worker listens on port 7200.", True),
+    }
+
+
+def test_a_terse_line_belongs_to_its_heading(folder):
+    root = folder(
+        {
+            "MEMORY.md": "## Priya\n- Timezone: UTC\n## Kenji\n- Timezone: UTC\n## Odile\n- Timezone: CET\n"
+            "## Staging\n- The database runs on port 5432\n## Production\n- The database runs on port 6432\n",
+            "memory/2026-06-03.md": bullets("Odile's timezone is PST."),
+        }
+    )
+    assert said(root, "contradiction") == [["Odile's timezone is PST.", "Timezone: CET"]]
+    assert said(root, "duplicate") == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [["Ines commutes by bike", "Ines cycles to work"], ["温室每天早上七点浇水", "温室每天早上七点钟浇水"]],
+)
+def test_a_rewording_is_a_duplicate(folder, pair):
+    root = folder({"MEMORY.md": bullets(*pair, "仓库的钥匙在前台")})
+    assert said(root, "duplicate") == [pair]
+    assert said(root, "contradiction") == []
+
+
+def test_a_lasting_statement_repeats_but_a_logged_event_recurs(folder):
+    log = bullets("Watered the ferns.", "Heartbeat OK", "Backup is done", "Tamsin is allergic to walnuts.")
+    [finding] = copies(folder({"memory/2026-06-03.md": log, "memory/2026-06-10.md": log}))
+    assert finding.exact
+    assert [claim.text for claim in finding.claims] == ["Tamsin is allergic to walnuts."] * 2
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The freezer is set to -5", "The freezer is set to 5"),
+        ("The parser is in C++", "The parser is in C"),
+        ("The dose is 1.5 mg", "The dose is 15 mg"),
+        ("The flag to use is `-r`", "The flag to use is `-R`"),
+        ("Backups are on ✅", "Backups are on ❌"),
+        ("Read [the guide](a.md) first", "Read [the guide](b.md) first"),
+    ],
+)
+def test_a_small_sign_keeps_memories_apart(folder, pair):
+    assert said(folder({"MEMORY.md": bullets(*pair)}), "duplicate") == []
+
+
+def test_ten_thousand_copies_are_one_cheap_group(folder):
+    root = folder({"MEMORY.md": bullets(*["The gate is green."] * 10_000, "The gate is not green.")})
+    corpus, started = Source(root, None).read(NOW), time.process_time()
+    *_, last = find(corpus, Models(ModelSettings()), quiet)
+    assert time.process_time() - started < 5
+    assert [len(finding.claims) for finding in last if finding.kind == "duplicate"] == [10_000]
+    assert len(last) == 10_001
+
+
+def test_a_model_without_an_adapter_judges_by_plain_chances(folder, monkeypatch):
+    for module in (client, contradictions):
+        monkeypatch.setattr(module, "adapter_of", lambda model: None)
+    pair = ["Bram dislikes night shifts", "Bram likes night shifts"]
+    root = folder({"MEMORY.md": bullets(*pair, "Odile keeps bees", "Tamsin keeps hens")})
+    assert said(root, "contradiction") == [pair]
+
+
+def test_the_search_can_be_cancelled_and_reports_missing_models(folder):
+    def cancel(doing, done, total):
+        raise Cancelled
+
+    corpus = Source(folder({"MEMORY.md": bullets("The gate is green", "The gate is red")}), None).read(NOW)
+    with pytest.raises(Cancelled):
+        list(find(corpus, Models(ModelSettings()), cancel))
+    with pytest.raises(ModelsUnavailable):
+        list(find(corpus, Models(NO_MODELS), quiet))
+
+
+def test_the_same_line_under_two_projects_is_no_duplicate(folder):
+    part = "### Changes\n- Add a section of links\n### Hosting\n- The database runs on port 5432\n"
+    assert copies(folder({"MEMORY.md": f"## Atlas\n{part}## Borealis\n{part}"})) == []
