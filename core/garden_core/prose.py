@@ -32,14 +32,14 @@ _NAMED_SECRET = (
 _SECRET = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z)"
     r"|\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|hf_|npm_|gsk_"
-    r"|tvly-|pplx-|xai-|pypi-AgE|AIza|AKIA|ASIA)(?=[\w-]*[\dA-Z])[\w-]{16,}"
-    r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?<!\d)\d{8,10}:AA[\w-]{30,}"
+    r"|tvly-|pplx-|xai-|pypi-AgE|AIza|AKIA|ASIA)(?=[\w-]{0,200}?[\dA-Z])[\w-]{16,}"
+    r"|\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]+|(?<!\d)\d{8,10}:AA[\w-]{30,}"
     r"|(?P<scheme>\bBearer |Authorization: Basic |hooks\.slack\.com/services/|/api/webhooks/)"
-    r"(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{7,}[\w=]"
-    r"|(?P<user>://[^\s:/@]*:)[^\s/]{1,200}(?=@)"
+    r"(?=[\w.~+/=-]{0,200}?[\d=])[\w.~+/=-]{7,}[\w=]"
+    r"|(?P<user>://[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)"
     r"|(?P<code>(?:\bPIN|(?i:passcode))(?:[:=*` ]+(?:is )?))\d{4,}\b"
     r"|(?P<word>(?i:pass(?:word|wd|phrase))[\"'*]*(?:=|: ?| = )[* ]*[\"'`]?)"
-    r"(?!(?i:none|null|true|false|string|required|unknown|unchanged)\b)[\w-]{4,}(?=[\"'`]|\.?[ \t]*$)"
+    r"(?!(?i:none|null|true|false|string|required|unknown|unchanged)\b)[\w-]{4,}(?=[\"'`]|\.?(?:~~|[ \t]*$))"
     rf"|(?P<key>(?:{_NAMED_SECRET})[\"'*]*(?:[=：是为] ?|:[* ]*| = | is )[\"'`]?)"
     r"(?![$<{~/]|\d{4}-\d\d-\d\d|https?:|process\.env|os\.environ)"
     r"(?=[^\s\"'`]{0,200}?(?:\d|[a-z]-[a-z]+-|[!@$%]\w)|[A-Za-z_-]{24})[!#-&(-+\--_a-~]{5,}[\w=!]",
@@ -54,12 +54,16 @@ def mask(text: str) -> str:
     return _SECRET.sub(lambda found: _lead(found) + MASK, text)
 
 
+def secrets_in(text: str) -> list[str]:
+    return [found[0][len(_lead(found)) :] for found in _SECRET.finditer(text)]
+
+
 def unmask(text: str, original: str) -> str:
     """Edited text, with each mask turned back into the secret of `original` that it hid.
 
     A mask is known by the words before it, or else by its turn if none was added or removed.
     """
-    hidden = [found[0][len(_lead(found)) :] for found in _SECRET.finditer(original)]
+    hidden = secrets_in(original)
     if not hidden and MASK in original:
         return text
     old, new = mask(original).split(MASK), text.split(MASK)
@@ -92,7 +96,7 @@ def _lead(secret: re.Match[str]) -> str:
 
 def supersede(old: str, new: str, now: float) -> str:
     """A logged claim, struck through, with a dated note of what replaced it."""
-    note = shorten(plain(new), 160).replace(".)", ")").rstrip(".。")
+    note = shorten(plain(mask(new).replace(MASK, "[secret]")), 160).replace(".)", ")").rstrip(".。")
     return f"~~{old}~~ (superseded {day_of(now)}: {note}.)"
 
 

@@ -16,6 +16,8 @@ __all__ = ["changing", "main", "reading", "reviewing", "starting"]
 def main() -> None:
     try:
         sys.exit(cli.main(prog_name="garden", standalone_mode=False))
+    except click.NoSuchOption as error:
+        _fail(f"{error.format_message()} Put -- before a text that starts with a dash, or see --help.", 2)
     except click.UsageError as error:
         command = error.ctx.command_path.removesuffix(" open") if error.ctx else "garden"
         _fail(f"{re.sub(r'(?<![.?])$', '.', error.format_message())} See `{command} --help`.", 2)

@@ -126,7 +126,7 @@ def item(found: Item) -> None:
 def patches(found: Iterable[Patch]) -> None:
     for patch in found:
         say(patch.file + {patch.before: " (new)", patch.after: " (removed)"}.get(None, ""), bold=True)
-        for line in patch.diff():
+        for line in patch.masked_diff():
             say(line, fg=_DIFF_COLOURS.get(line[0]))
 
 

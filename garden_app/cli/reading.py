@@ -46,6 +46,8 @@ def list_memories(run: Run, retired: bool, no_wait: bool, **facets: tuple[str, .
 
     run.report_problems()
     if retired:
+        if _chosen(facets):
+            raise click.UsageError("Filters do not apply to --retired", click.get_current_context())
         gone = run.garden.snapshot.corpus.retired
         run.answer([retired_record(memory) for memory in gone], partial(printing.retired, gone))
         return

@@ -28,7 +28,9 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
-        if first not in (*self.commands, "--help", "-h", "--version") and not ctx.resilient_parsing:
+        if first == "help":
+            args = [*args[1:2], "--help"]
+        elif first not in (*self.commands, "--help", "-h", "--version") and not ctx.resilient_parsing:
             meant = difflib.get_close_matches(first, self.commands, n=1, cutoff=0.7)
             if meant and first.isalpha() and not Path(first).exists():
                 raise click.UsageError(

@@ -1,7 +1,7 @@
 """Commands that open the app or make a garden."""
 
+import secrets
 import sys
-import tempfile
 from pathlib import Path
 
 import click
@@ -24,15 +24,16 @@ def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
     garden = Garden(path, format=format, clock=clock)
     if not _on_a_terminal():
         raise GardenError("The app needs a terminal. `garden status PATH` and `garden list PATH` do not.")
-    GardenApp(garden).run()
+    app = GardenApp(garden)
+    app.run()
+    sys.exit(app.return_code)
 
 
 def _grow(path: str | None, clock: Clock) -> Path:
     from garden_core.demo import grow_demo
 
     if path is None:
-        data_dir().mkdir(parents=True, exist_ok=True)
-        path = tempfile.mkdtemp(prefix=f"demo-{day_of(clock())}-", dir=data_dir())
+        path = str(data_dir() / f"demo-{day_of(clock())}-{secrets.token_hex(3)}")
     grow_demo(root := Path(path).absolute(), clock())
     return root
 

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.resources import files
 from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.message import Message
@@ -18,6 +18,7 @@ from garden_app.text import shown
 from garden_app.tui import look
 from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
+from garden_app.tui.keys import KeysInTurn
 from garden_app.tui.selection import arrivals, find_again, most_resonant
 from garden_app.tui.views.echoes import EchoesView
 from garden_app.tui.views.fade import FadeView
@@ -51,7 +52,7 @@ class Reported(Message):
     activity: Activity
 
 
-class GardenApp(App[None]):
+class GardenApp(KeysInTurn[None]):
     TITLE = "Memory Garden"
     CSS_PATH = str(files("garden_app.styles") / "garden.tcss")
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012

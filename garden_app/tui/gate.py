@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual import on
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Footer, Input, Static
 
 from garden_app.text import one_line, short_path
+from garden_app.tui.keys import KeysInTurn
 from garden_app.tui.look import ACCENT, GOOD, MUTED, THEME, WARN, lines, words
 from garden_app.tui.widgets.row_list import RowList
 from garden_core.store.discovery import Found
@@ -19,7 +20,7 @@ from garden_core.store.discovery import Found
 DEMO = Path("<demo>")
 
 
-class Gate(App[Path]):
+class Gate(KeysInTurn[Path]):
     CSS_PATH = str(files("garden_app.styles") / "garden.tcss")
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [

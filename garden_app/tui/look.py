@@ -174,8 +174,7 @@ def diff(patches: Iterable[Patch], context: int = 1) -> Content:
         fate = {patch.before: "  new file", patch.after: "  removed"}.get(None, "")
         fate += "  the agent will be asked to make this edit" * patch.handed_over
         styled.append(words(one_line(patch.file), "bold") + words(fate, WARN))
-        # Masked as one text, since a key can span lines.
-        for line in shown("\n".join(patch.diff(context)[1:])).split("\n"):
+        for line in map(shown, patch.masked_diff(context)[1:]):
             sign, style = _DIFF_SIGNS.get(line[:1], (" ", FAINT))
             styled.append(
                 Content.assemble(

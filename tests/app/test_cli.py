@@ -272,6 +272,27 @@ def test_escape_codes_and_secrets_never_reach_the_terminal(ask, run, folder):
         assert not re.search("[\x1b\x07]|sk-test-0", out)
 
 
+def test_no_line_of_a_private_key_shows_in_a_diff(ask, run, folder):
+    key = "-----BEGIN RSA PRIVATE KEY-----\n  b3BlbnNzaC1r\n  ZXktdjEAAAAA\n  -----END RSA PRIVATE KEY-----"
+    root = folder({"MEMORY.md": f"- Deploy key:\n  {key}\n"})
+    (memory,) = ask("list", root, "--no-wait")
+    for text in (f"{memory['text']} (rotate in May)", memory["text"].replace(":\n", ": ")):
+        out = run("edit", root, memory["id"], text, "--preview").out
+        assert "MEMORY.md" in out
+        assert not re.search("b3Blbn|ZXktdj", out)
+
+
+def test_nesting_that_the_parser_cannot_follow_is_reported(ask, folder):
+    deep = "".join(f"{'  ' * depth}- level\n" for depth in range(60))
+    status = ask("status", folder({"deep.md": f"{deep}\nAfterwards.\n", "flat.md": "Fine."}), "--no-wait")
+    assert (status["memories"], [problem["file"] for problem in status["problems"]]) == (1, ["deep.md"])
+
+
+def test_a_damaged_ledger_does_not_stop_an_export(ask, folder):
+    exported = ask("export", folder(DISPUTE | {".garden/ledger.db": "not a database" * 100}))
+    assert (len(exported["memories"]), exported["problems"][0]["file"]) == (2, ".garden/ledger.db")
+
+
 def test_the_installed_command_starts_without_the_engine():
     script = "import sys, garden_app.cli; sys.exit(any(name in sys.modules for name in ('numpy', 'textual')))"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -1,6 +1,7 @@
 """The queue and its answers, given findings: no model is needed to get them right."""
 
 import os
+import re
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,7 +9,7 @@ import pytest
 
 from garden_core.curation import actions
 from garden_core.errors import GardenError
-from garden_core.prose import current
+from garden_core.prose import MASK, current, mask
 from garden_core.review import resolve
 from garden_core.review.findings import Claim, Finding
 from support import NOW, contents, opened, texts
@@ -138,3 +139,16 @@ def test_verifying_takes_a_core_memory_off_the_stale_list(folder):
     (item,) = garden.snapshot.queue
     garden.apply(resolve.keep(item, 0, NOW))
     assert garden.snapshot.queue == []
+
+
+@pytest.mark.parametrize("form", ["The wifi has password: {}", "The alarm passcode is {}."])
+def test_superseding_neither_shows_a_secret_nor_saves_a_mask(folder, form):
+    old, new = (
+        form.format(secret) for secret in (("4412", "9931") if "alarm" in form else ("sword", "marlin"))
+    )
+    garden = opened(folder({"2026-05-02.md": f"- {old}\n", "MEMORY.md": new}))
+    keep(garden, disputes(garden, [old, new])[0], new)
+    logged = (garden.root / "2026-05-02.md").read_text()
+    assert old in logged
+    assert MASK not in logged
+    assert not re.search("4412|9931|sword\\b(?<!password)|marlin", mask(logged))

@@ -7,7 +7,7 @@ import msgspec
 from garden_core.clock import iso
 from garden_core.memory import Memory
 from garden_core.snapshot import Snapshot
-from garden_core.store.ledger import Entry, Ledger
+from garden_core.store.ledger import FILE, Entry, Ledger
 
 VERSION = 1
 
@@ -20,6 +20,8 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         files = [{"file": p.file, "handed_over": p.handed_over, "diff": p.diff()} for p in patches]
         return vars(entry) | {"at": iso(entry.at), "files": files}
 
+    # The memories are still worth having; the problems say what is missing.
+    readable = all(problem.file != FILE for problem in corpus.problems)
     everything = {
         "version": VERSION,
         "exported": iso(snapshot.now),
@@ -28,8 +30,8 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         "people": corpus.people.everyone,
         "memories": list(map(_memory, corpus.memories)),
         "retired": list(map(_memory, corpus.retired)),
-        "marks": [vars(mark) | {"at": iso(mark.at)} for mark in ledger.marks()],
-        "history": list(map(change, ledger.entries())),
+        "marks": [vars(mark) | {"at": iso(mark.at)} for mark in corpus.marks],
+        "history": list(map(change, ledger.entries() if readable else ())),
         "problems": corpus.problems,
     }
     return msgspec.json.decode(msgspec.json.encode(everything), type=dict[str, Any])

@@ -1,6 +1,6 @@
 """The words that ask an agent to make an edit which it would distrust from anyone else."""
 
-from garden_core.prose import MASK, mask
+from garden_core.prose import MASK
 from garden_core.store.patch import Patch
 
 
@@ -8,7 +8,7 @@ def handover(patch: Patch) -> str:
     """An instruction to copy to the agent. Secrets are masked."""
     if patch.after is None:
         return f"Please delete {patch.file}."
-    diff = mask("\n".join(patch.diff()))
+    diff = "\n".join(patch.masked_diff())
     secrets = f" {MASK} stands for a secret: keep the one that the file has." if MASK in diff else ""
     return (
         f"Please edit {patch.file} with your own file tools, and change nothing else in it. "

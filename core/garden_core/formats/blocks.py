@@ -7,6 +7,7 @@ from typing import Literal
 
 from markdown_it import MarkdownIt
 
+from garden_core.errors import Unreadable
 from garden_core.prose import COMMENT, has_words, plain
 
 Kind = Literal["heading", "item", "paragraph", "quote", "columns", "row", "code", "rule"]
@@ -75,6 +76,8 @@ def ends_like_a_label(text: str) -> bool:
 def _top_level(lines: list[str], skip: int) -> Iterator[Block]:
     end = 0
     for token in _PARSER.parse("\n".join(lines[skip:])):
+        if token.level >= _PARSER.options["maxNesting"] - 1:  # the parser would skip the rest of the file
+            raise Unreadable("its lists or quotes are nested some 50 levels deep or more; flatten them")
         kind = _OPENERS.get((token.type, token.level))
         if kind is None or token.map is None or token.map[0] + skip < end:
             continue

@@ -100,7 +100,7 @@ def _replace_claims(changes: dict[Claim, str], standing: str, now: float) -> Ite
     for memory, claims in by_memory.items():
         text = memory.text
         for claim in sorted(claims, key=lambda claim: -claim.start):
-            new = supersede(claim.text, mask(standing), now) if memory.history else changes[claim]
+            new = supersede(claim.text, standing, now) if memory.history else changes[claim]
             if not new and claim.whole:
                 text = ""
                 break

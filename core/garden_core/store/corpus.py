@@ -114,7 +114,7 @@ class Source:
         except GardenError as error:
             marks, pending, census = [], [], Census(found, [])
             memories = census.living
-            problems.append(Problem(ledger.FILE, str(error)))
+            problems.append(Problem(ledger.FILE, str(error).replace(ledger.FILE, "it", 1)))
         return Corpus(
             root=folder.root,
             format=format,

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, utils
 
 from garden_core.errors import Conflict, Unreadable
 from garden_core.formats.editing import bare, split_lines
+from garden_core.prose import MASK, mask, secrets_in
 from garden_core.store.encoding import decode
 from garden_core.store.merging import Clash, hunks, merge
 
@@ -34,6 +35,14 @@ class Patch:
         """Unified diff lines, without the two file lines and without line ends."""
         before, after = (bare(lines_of(side)) for side in (self.before, self.after))
         return list(difflib.unified_diff(before, after, n=context, lineterm=""))[2:]
+
+    def masked_diff(self, context: int = 1) -> list[str]:
+        """For the screen. A private key is known by its first line, which the diff may leave out."""
+        secrets = (
+            found for side in (self.before, self.after) for found in secrets_in("".join(lines_of(side)))
+        )
+        of_keys = {line.strip() for secret in secrets if "\n" in secret for line in secret.split("\n")} - {""}
+        return [line[0] + MASK if line[1:].strip() in of_keys else mask(line) for line in self.diff(context)]
 
     def share_in(self, current: bytes | None) -> float:
         """How much of this patch a file shows, from 0 to 1, whatever else was written to it since."""

@@ -18,7 +18,9 @@ from garden_core.memory import Memory
 from garden_core.plan import Plan
 
 _FOR_RETIRED = ("restore", "purge")
-_FOR_LIVING = ("edit", "edit_outside", "pin", "verify", "link", "retire")
+_FOR_ONE = ("edit", "edit_outside", "link")
+_FOR_LIVING = (*_FOR_ONE, "pin", "verify", "retire")
+_LONGEST_INLINE = 100_000
 
 
 class Curating(View):
@@ -46,6 +48,8 @@ class Curating(View):
         if action not in (*_FOR_RETIRED, *_FOR_LIVING):
             return True
         chosen = self.chosen
+        if len(chosen) > 1 and action in _FOR_ONE:
+            return False
         return bool(chosen) and chosen[0].retired == (action in _FOR_RETIRED)
 
     def action_add(self) -> None:
@@ -56,6 +60,9 @@ class Curating(View):
 
     def action_edit(self, draft: str | None = None, memory: Memory | None = None) -> None:
         target = memory or self.chosen[0]
+        if draft is None and len(target.text) > _LONGEST_INLINE:
+            self.app.tell("This memory is too long to edit here. E opens it in your editor.")
+            return
         dialog = Write(
             target.place, target.text, lambda text: self.app.commit(actions.edit(target, text)), draft=draft
         )

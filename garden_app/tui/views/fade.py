@@ -142,10 +142,9 @@ class FadeView(View):
                 people = self.garden.corpus.people
                 with self.app.complaining():
                     self.app.commit(people.plan_trust(name, self._trust(self.garden, name)))
-                    names = [known.casefold() for known in self._people.items]
-                    self._people.action_move(
-                        names.index(" ".join(name.split()).casefold()) - self._people.cursor
-                    )
+                    added = self.garden.corpus.people.get(name)
+                    if added and added.name in self._people.items:
+                        self._people.action_move(self._people.items.index(added.name) - self._people.cursor)
 
         self.app.push_screen(Ask("Add a person", "Their name, as the memories write it"), add)
 

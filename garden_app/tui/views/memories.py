@@ -85,8 +85,7 @@ class MemoriesView(Curating):
         return super().check_action(action, parameters)
 
     def done_with_chosen(self) -> None:
-        self._ticked.clear()
-        self._list.refresh()
+        self._tick(set())
 
     def search_for(self, query: str) -> None:
         self._query.value = query
@@ -117,6 +116,7 @@ class MemoriesView(Curating):
         self.follow_selection()
 
     def on_input_changed(self) -> None:
+        self._tick(set())  # nothing out of sight may be acted on
         self._find(keep_cursor=False)
 
     @on(Input.Submitted)
@@ -159,13 +159,11 @@ class MemoriesView(Curating):
 
     def action_tick(self) -> None:
         if self._list.current is not None:
-            self._ticked ^= {self._pool()[self._list.current].id}
+            self._tick(self._ticked ^ {self._pool()[self._list.current].id})
             self._list.action_move(1)
 
     def action_tick_all(self) -> None:
-        self._ticked = {self._pool()[row].id for row in self._list.items}
-        self._list.refresh()
-        self.refresh_bindings()
+        self._tick({self._pool()[row].id for row in self._list.items})
 
     def action_clear(self) -> None:
         if self._ticked:
@@ -173,6 +171,12 @@ class MemoriesView(Curating):
         else:
             self._query.value = ""
         self._list.focus()
+
+    def _tick(self, ids: set[str]) -> None:
+        self._ticked = ids
+        self._list.border_subtitle = words(f"{len(ids):,} selected" if ids else "", ACCENT)
+        self._list.refresh()
+        self.refresh_bindings()
 
     def _pool(self) -> tuple[Memory, ...]:
         garden = self._shown or self.garden

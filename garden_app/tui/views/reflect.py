@@ -109,8 +109,11 @@ class ReflectView(View):
         """Proposals are about several memories, so the selection stays as it is."""
 
     def redraw(self) -> None:
-        with self.app.complaining():
+        try:
             self._journal.show(self.app.engine.history())
+        except GardenError as error:
+            self._journal.empty = str(error)
+            self._journal.show([])
         self.query_one(Trends).show(past_cycles(self.app.present.corpus))
         self._show_progress()
         self._show_cycle()

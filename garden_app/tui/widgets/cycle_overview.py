@@ -27,7 +27,7 @@ def vitals_lines(brief: bool, *stages: Vitals) -> Content:
     columns = [
         {
             "memories": f"{vitals.memories:,}",
-            "core size": f"{vitals.core_size:,}",
+            "core chars": f"{vitals.core_size:,}",
             "fresh": percent(vitals.health.freshness),
             "coherent": percent(vitals.health.coherence),
             "reachable": percent(vitals.health.reachability),
@@ -43,7 +43,7 @@ def vitals_lines(brief: bool, *stages: Vitals) -> Content:
             for name, value in list(before.items())[1:]
         )
     return lines(
-        words(f"{name:10}", MUTED)
+        words(f"{name:11}", MUTED)
         + words(f"{value:>6}")
         + words(f" → {after[name]}" * (len(stages) > 1), FAINT if after[name] == value else f"bold {ACCENT}")
         for name, value in before.items()

@@ -14,7 +14,9 @@ _ROOMY = 120
 
 def masthead(garden: Snapshot, activity: Activity, days_ahead: int, width: int) -> Content:
     roomy = width >= _ROOMY
-    if activity.failure:
+    if not garden.corpus.root.is_dir():
+        doing = words("✕ folder is gone", BAD)
+    elif activity.failure:
         doing = words("✕ no scores" if garden.web is None else "✕ not up to date", BAD)
     elif activity.doing:
         count = (

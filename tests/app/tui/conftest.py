@@ -3,6 +3,8 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
+from textual.keys import _character_to_key
 
 from garden_app.tui.app import GardenApp
 from support import opened
@@ -23,7 +25,12 @@ class Driver:
         return self.app.snapshot.memories[self.app.row]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """All at once, as a terminal may deliver them."""
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(Key(name, " " if key == "space" else key if len(key) == 1 else None))
+        await self.pilot.pause()
+        await self.app.waiting_keys.join()
         await self.pilot.pause()
 
     async def type(self, text):

@@ -21,6 +21,7 @@ def test_tab(snap_compare, demo, monkeypatch, tab, size):
         while pilot.app.activity.doing:
             await pilot.pause(0.02)
         await pilot.press(*SCENES[tab])
+        await pilot.app.waiting_keys.join()
         await pilot.app.workers.wait_for_complete()
         await pilot.pause()
 

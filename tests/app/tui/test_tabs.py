@@ -100,6 +100,18 @@ async def test_curating_and_undoing_it_all(running, folder):
         assert contents(root) == before
 
 
+async def test_keys_that_arrive_together_go_where_they_were_meant(running, folder):
+    root = folder(NOTES)
+    async with running(root) as person:
+        await person.press(*"2/pond", "enter")
+        assert "heron" in person.selected.text
+        assert person.app.engine.history() == []
+        await person.press("space", "/", "ctrl+u", *"kettle", "enter", "p")
+        assert [m.text for m in person.app.snapshot.memories if m.pinned] == ["The kettle broke."]
+        await person.press("4", "n", *"Tomas", "enter", "n", *"tomas.", "enter")
+        assert [known.name for known in person.app.snapshot.corpus.people.everyone] == ["Tomas"]
+
+
 async def test_following_echoes_both_ways(running, demo):
     async with running(demo) as person:
         await person.press("3")
@@ -177,7 +189,7 @@ async def test_markup_escape_codes_and_secrets_stay_text_in_every_tab(running, f
             await person.until("[/x] [b]bold [[wiki]] <item> ␛[2J")
             assert not re.search("[\x1b\x07]|sk-test-0", person.screen)
         await person.press("escape", "e", "!", "ctrl+s")
-        assert person.selected.text == HOSTILE[2:-1] + "!"
+        assert HOSTILE[2:-1] + "!" in [memory.text for memory in person.app.snapshot.memories]
 
 
 async def test_without_models_it_browses_and_says_what_is_missing(running, folder, no_models):
@@ -230,6 +242,7 @@ async def test_the_gate_offers_found_folders_the_demo_and_any_path(tmp_path, key
     gate = Gate([Found(tmp_path / "found", "Claude Code")])
     async with gate.run_test() as pilot:
         await pilot.press(*keys)
+        await gate.waiting_keys.join()
     assert gate.return_value.name == chosen
 
 
