@@ -12,6 +12,7 @@ from garden_core.memory import Memory
 from garden_core.prose import is_superseded
 from garden_core.reflection.cycle import Cycle
 from garden_core.reflection.proposal import Proposal
+from garden_core.reflection.upkeep import is_crowded
 from garden_core.review.queue import Item
 from garden_core.significance.decay import STATES
 from garden_core.significance.explanation import decay_parts, reaches, resonance_parts, weight_parts
@@ -120,6 +121,7 @@ def status_record(garden: Snapshot) -> Record:
         "pending": [
             {"entry": entry, "file": p.file, "instruction": handover(p)} for entry, p in corpus.pending
         ],
+        "crowded": is_crowded(corpus),
         "health": asdict(garden.health),
         "classes": counts(CLASSES, garden.classes[garden.scored]),
         "states": counts(STATES, garden.decay.state),

@@ -104,6 +104,8 @@ def status(garden: Snapshot, repairs: list[Repair]) -> None:
         say(f"Repair     {repair.reason}", fg="yellow")
     if repairs:
         say(f"           `garden repair PATH` shows {counted(len(repairs), 'repair')} in full.")
+    if record["crowded"]:
+        say("Crowded    The size limit is near. `garden reflect PATH` makes room.", fg="yellow")
     for problem in corpus.problems:
         say(f"Skipped    {problem.file}: {problem.reason}", fg="red")
     for _, patch in corpus.pending:

@@ -159,6 +159,9 @@ def test_a_new_garden_is_curated(ask, run, tmp_path):
     assert "kettle broke" in run("export", root).out
     ask("purge", root, kettle, "--yes")
     assert "kettle broke" not in run("export", root).out
+    assert not ask("status", root)["crowded"]
+    (root / ".garden" / "config.toml").write_text("[reflection]\nactive_limit = 1\n")
+    assert "garden reflect" in run("status", root).out
     assert_refused(run("init", root), "not empty")
     assert_refused(run("demo", root), "not empty")
 

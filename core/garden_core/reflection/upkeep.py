@@ -14,6 +14,7 @@ from garden_core.reflection.proposal import Kind, Proposal, quoted
 from garden_core.review import resolve
 from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
+from garden_core.store.corpus import Corpus
 from garden_core.store.folder import text_of
 
 _SURE = 0.9
@@ -89,12 +90,21 @@ def trims(snapshot: Snapshot, sparing: Collection[str], judge: Judge) -> Iterato
             yield Proposal(id, "trim", repair.plan.summary, repair.reason, repair.memories, repair.plan)
 
 
+def is_crowded(corpus: Corpus) -> bool:
+    """Whether the garden is so near its size limit that a cycle is due."""
+    return corpus.format.has_shelf and _active(corpus) >= _CROWDED * corpus.settings.reflection.active_limit
+
+
+def _active(corpus: Corpus) -> int:
+    return sum(not memory.shelved and not memory.core for memory in corpus.memories)
+
+
 def shelving(snapshot: Snapshot, candidates: Sequence[Memory], judge: Judge) -> Iterator[Proposal]:
     """Move what has faded, and then the least weighty if the garden is still near its limit."""
     corpus, memories = snapshot.corpus, snapshot.memories
     if not corpus.format.has_shelf:
         return
-    active = sum(not memory.shelved and not memory.core for memory in memories)
+    active = _active(corpus)
     movable = [corpus.rows[memory.id] for memory in _passing(snapshot, candidates, judge)]
     salience, settings = snapshot.decay.salience, corpus.settings
     faded = [row for row in movable if salience[row] < settings.decay.active]

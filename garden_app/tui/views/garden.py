@@ -21,6 +21,7 @@ from garden_app.tui.widgets.panel import Panel
 from garden_core.curation.handover import handover
 from garden_core.curation.repairs import all_at_once, repairs
 from garden_core.prose import counted, gist
+from garden_core.reflection.upkeep import is_crowded
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
@@ -108,6 +109,8 @@ class GardenView(View):
             for count, noun, rest, style in needs
             if count
         ]
+        if is_crowded(corpus):
+            found.append(words("● ", WARN) + words("Nearly full: reflect"))
         if activity.failure:
             found.insert(0, words("● No models: press a", BAD))
         elif not garden.reviewed:
