@@ -78,6 +78,8 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     names = _Names(texts)
     comparable = [_comparable(statements[a], statements[b], names) for a, b in pairs.tolist()]
     pairs = pairs[np.array(comparable, bool)]
+    # A foreign phrase deep in an English note is no reason to load two more models.
+    pairs = pairs[~(unreadable & ~brief & ~mixed)[pairs].any(1) | (unreadable & brief)[pairs].any(1)]
     needs, cosine = unreadable[pairs].any(1), np.zeros(len(pairs), np.float32)
     for multilingual in np.unique(needs):
         rows, where = np.unique(pairs[needs == multilingual], return_inverse=True)

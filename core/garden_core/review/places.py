@@ -4,7 +4,7 @@ import numpy as np
 
 from garden_core.arrays import Floats
 from garden_core.review.candidates import Candidates
-from garden_core.review.wording import wording
+from garden_core.review.wording import is_headline, wording
 
 _LEAST_ODDS = 0.5
 """From the model itself: cues alone never make a contradiction."""
@@ -14,6 +14,9 @@ _BY_COUNT_IN_PASSING = np.array([0, -0.4, -2.2])
 _SURE, _CLOSE, _ODDS_PER_COSINE = 3.5, 0.65, 10
 _UNLIKELY = -3.0
 _SAME_REPORT = -1.5
+_DENIAL, _WORD_FOR_WORD = 1.8, 0.85
+_MULTILINGUAL = -0.5
+"""Its adapter saw fewer pairs, and suspects more."""
 _SAME_MATTER = 0.6
 """The share of rare words at which two statements are plainly about one thing."""
 
@@ -29,7 +32,17 @@ def by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, F
     # An event disputes a fact only if it reports a change, or tells the same thing differently.
     idle = (event & ~update).any(1) & (cues["least_covered"] < _SAME_MATTER)
     loose = ~firm.all(1) & ~(firm & ~logged).any(1) & (cues["most_covered"] < _SAME_MATTER)
+    headline = np.array([is_headline(own.text) for own in statements])[pairs] & (logged | ~firm)
+    vague = (
+        headline.any(1) & (cues["least_covered"] < _SAME_MATTER) & ~(firm.all(1) & (cues["same_opening"] > 0))
+    )
+    denial = (
+        (cues["one_negated"] > 0) & (cues["most_covered"] > _WORD_FOR_WORD) & (candidates.cosine > _CLOSE)
+    )
     one_report = (files[:, 0] == files[:, 1]) & (logged & ~core).all(1)
-    prior = _BY_COUNT_IN_PASSING[(~firm).sum(1)] + _UNLIKELY * (idle | loose) + _SAME_REPORT * one_report
+    prior = (
+        _BY_COUNT_IN_PASSING[(~firm).sum(1)] + _UNLIKELY * (idle | loose | vague) + _SAME_REPORT * one_report
+    )
+    prior += _DENIAL * (denial & ~firm.any(1)) + _MULTILINGUAL * (candidates.multilingual & ~core.all(1))
     sure = _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
     return prior, np.where(firm.any(1), _LEAST_ODDS, sure)

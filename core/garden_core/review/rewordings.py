@@ -124,7 +124,7 @@ def _swaps(*texts: str) -> bool:
 
     crossed = ((a, b) for a, b in combinations(once, 2) if other.index(a) > other.index(b))
     swapped = [(a, b) for a, b in crossed if replaces(a, b) and replaces(b, a)]
-    # A new verb may turn a sentence round ("Storms scare Ada", "Ada fears storms"), unless both ends are names.
+    # A new verb may turn a sentence round ("Storms scare Ada", "Ada fears storms"), but not two names.
     turned = (
         swapped == [(one[1], one[-2])]
         and one[2] != other[2]

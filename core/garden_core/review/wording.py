@@ -78,7 +78,7 @@ _PRESENT = re.compile(
 )
 _TALLY = re.compile(
     r"\d ?(?:→|->) ?v?\d|\d\+? (?:new )?(?:tests?|lines|commits)\b|\btests?: ?\d|coverage|in a row|streak"
-    r"|连续.{0,8}\d|\d+ ?个?测试|测试(?:用例)?[:： ]+\d|覆盖率",
+    r"|连续.{0,8}\d|\d+ ?个?测试|测试(?:用例)?[:： ]+\d|覆盖率|\d ?行",
     re.I,
 )
 _STATUS = re.compile(
@@ -87,10 +87,10 @@ _STATUS = re.compile(
     re.I,
 )
 _STANDING = re.compile(
-    r"\b(?:every|each|only|whenever)\b|^(?:prefer|use|keep|avoid)\b|\w [a-z]{2,}[a-rt-z]s \w|\w: \w"
-    r"|[是在每不要有用住为会能没]|喜欢|必须|过敏|负责|支持|依赖|基于|可以|禁止|默认",
+    r"\b(?:every|each|only|whenever)\b|^(?:prefer|use|keep|avoid)\b|\w [a-z]{2,}[a-rt-z]s \w|\w: \w",
     re.I,
 )
+_PREDICATE = re.compile(r"[是在每不要有用住为会能由叫爱]|喜欢|必须|过敏|负责|支持|依赖|基于|可以|禁止|默认")
 
 
 @dataclass(frozen=True)
@@ -148,8 +148,15 @@ def tokens(text: str) -> list[str]:
 
 def is_lasting(text: str) -> bool:
     """Whether a logged line states how things are, rather than what happened or how a check went."""
-    standing = _PRESENT.search(text) or _STANDING.search(text)
+    standing = _PRESENT.search(text) or _STANDING.search(text) or _PREDICATE.search(text)
     return bool(standing) and not wording(text).event and not _STATUS.search(text)
+
+
+@lru_cache(maxsize=400_000)
+def is_headline(text: str) -> bool:
+    """Whether Chinese text only names a topic or a task. It has no tense to show that it asserts nothing."""
+    own = wording(text)
+    return bool(re.search(f"[{HAN}]", text)) and not (_PREDICATE.search(text) or own.updates or own.negated)
 
 
 def _terms(text: str) -> tuple[str, ...]:
