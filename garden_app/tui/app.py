@@ -105,6 +105,10 @@ class GardenApp(KeysInTurn[None]):
     def spacious(self) -> bool:
         return self.size.width >= _WIDE and self.size.height >= _TALL
 
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        """Other themes give accent and warning one colour, which would make active look like fading."""
+        return {"bloom": "#d9609a"}
+
     def compose(self) -> ComposeResult:
         yield self._masthead
         yield self._tabs

@@ -33,7 +33,7 @@ THEME = Theme(
         "text-success": "#8ed68a",
         "text-warning": "#e9bb62",
         "text-error": "#ee8577",
-        "text-accent": "#f0a6c4",
+        "bloom": "#f0a6c4",
         "text-secondary": "#7fc3d4",
         "footer-background": "#0f1613",
         "footer-key-foreground": "#f0a6c4",
@@ -45,7 +45,7 @@ THEME = Theme(
 
 MUTED, FAINT = "$foreground 60%", "$foreground 35%"
 ACCENT, GOOD, WARN, BAD, COOL = (
-    "$text-accent",
+    "$bloom",
     "$text-success",
     "$text-warning",
     "$text-error",
