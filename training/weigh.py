@@ -5,7 +5,7 @@ python training/weigh.py WORK
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -41,24 +41,18 @@ def fit(stage: str, rows: Sequence[Row], signs: dict[str, Floats]) -> tuple[dict
     return {name: round(float(weight), 3) for name, weight in weights}, scores
 
 
-def odds(rows: Sequence[Row], ask: Callable[[str, Sequence[tuple[str, str]]], Floats]) -> Floats:
-    names, found = ModelSettings(), np.zeros(len(rows))
-    for multilingual, model in ((False, names.nli), (True, names.multilingual_nli)):
-        if own := [place for place, row in enumerate(rows) if row["multilingual"] == multilingual]:
-            found[own] = conflict_odds([(rows[at]["a"], rows[at]["b"]) for at in own], partial(ask, model))
-    return found
-
-
 def main(work: Path) -> None:
     models, weights = Models(ModelSettings()), {}
     rows = json.loads((work / "stores.json").read_text("utf-8"))
     cues = {name: np.array([row["cues"][name] for row in rows]) for name in rows[0]["cues"]}
     weights["screen"], screen = fit("screen", rows, cues)
-    held = np.array([row["held_out"] for row in rows]) & (expit(screen) >= LEAST_PROMISE)
-    english = np.array([not row["multilingual"] for row in rows])
-    for stage, ask, kept in (("adapted", models.compare, held), ("plain", models.judge, held & english)):
-        own = list(compress(rows, kept))
-        weights[stage], _ = fit(stage, own, {"evidence": screen[kept] + odds(own, ask)})
+    # Too few held-out pairs are in other languages to calibrate the multilingual model by themselves.
+    kept = np.array([row["held_out"] and not row["multilingual"] for row in rows])
+    kept &= expit(screen) >= LEAST_PROMISE
+    held = list(compress(rows, kept))
+    for stage, ask in (("adapted", models.compare), ("plain", models.judge)):
+        judged = conflict_odds([(row["a"], row["b"]) for row in held], partial(ask, models.names.nli))
+        weights[stage], _ = fit(stage, held, {"evidence": screen[kept] + judged})
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
 
 

@@ -13,6 +13,7 @@ _LEAST_ODDS = 0.5
 _BY_COUNT_IN_PASSING = np.array([0, -0.4, -2.2])
 _SURE, _CLOSE, _ODDS_PER_COSINE = 3.5, 0.65, 10
 _UNLIKELY = -3.0
+_CERTAIN, _NEAR = 6, 0.6
 _SAME_REPORT = -1.5
 _DENIAL, _WORD_FOR_WORD = 1.8, 0.85
 _MULTILINGUAL = -0.5
@@ -40,9 +41,15 @@ def by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, F
         (cues["one_negated"] > 0) & (cues["most_covered"] > _WORD_FOR_WORD) & (candidates.cosine > _CLOSE)
     )
     one_report = (files[:, 0] == files[:, 1]) & (logged & ~core).all(1)
+    unlikely, in_passing = idle | loose | vague, ~firm.any(1)
+    # Long notes are terse, so the signs above misread them. A model that is certain may overrule those.
+    appeal = unlikely & ~vague & in_passing & (candidates.cosine > _NEAR)
     prior = (
-        _BY_COUNT_IN_PASSING[(~firm).sum(1)] + _UNLIKELY * (idle | loose | vague) + _SAME_REPORT * one_report
+        _BY_COUNT_IN_PASSING[(~firm).sum(1)]
+        + _UNLIKELY * (unlikely & ~appeal)
+        + _SAME_REPORT * one_report
+        + _DENIAL * (denial & in_passing)
+        + _MULTILINGUAL * (candidates.multilingual & ~core.all(1))
     )
-    prior += _DENIAL * (denial & ~firm.any(1)) + _MULTILINGUAL * (candidates.multilingual & ~core.all(1))
     sure = _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
-    return prior, np.where(firm.any(1), _LEAST_ODDS, sure)
+    return prior, np.select([appeal, in_passing], [_CERTAIN, sure], _LEAST_ODDS)

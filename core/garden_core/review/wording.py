@@ -42,7 +42,8 @@ _NUMBER = re.compile(r"(?<![\w-])-\d+|\d+(?:[.,:]\d+)*|[a-z]+|[零二两三四�
 _WORD = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 _IDENTIFIER = re.compile(r"(?<![\w./-])(?:\w+(?:(?:[_./]|::)\w+)+|[a-z]+[A-Z]\w*|[A-Z]\w*)", re.A)
 _NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|non)\b|n['’]t\b|[不没无未别非]|禁止", re.I
+    r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|non)\b|n['’]t\b|[不没无]|未(?!来)|非(?!常)|(?<![特区识类级分])别|禁止",
+    re.I,
 )
 _UPDATE = re.compile(
     r"\b(?:no longer|any ?more|now|instead|switched|moved|changed|stopped|quit|g[ai]ven? up|dropped|left"
