@@ -1,5 +1,6 @@
 """The models themselves. Only the worker process imports this, because torch takes seconds to load."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -60,4 +61,4 @@ def _adapted(model: str, edition: str) -> Any:
     return judge.bfloat16() if native and judge.device.type == "cpu" else judge
 
 
-TASKS = {"encode": encode, "judge": judge, "compare": compare}
+TASKS: dict[str, Callable[[str, list[Any]], Floats]] = {"encode": encode, "judge": judge, "compare": compare}
