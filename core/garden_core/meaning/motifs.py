@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from math import log
 
 import numpy as np
+import scipy
 
 from garden_core.arrays import Floats, unit
 from garden_core.meaning.language import foreign
@@ -132,12 +133,10 @@ def _focus(groups: list[list[int]], vectors: Floats) -> list[float]:
     """
     if not groups or len(vectors) <= _COMMON_IN_ANY_GARDEN or not vectors.size:
         return [1.0] * len(groups)
-    from scipy import sparse  # not before the first frame
-
     readable = np.linalg.norm(vectors, axis=1, keepdims=True) > 0
     centred = unit(vectors - vectors.sum(axis=0) / readable.sum()) * readable
     sizes = np.array([len(group) for group in groups])
-    members = sparse.csr_array(
+    members = scipy.sparse.csr_array(
         (np.ones(sizes.sum(), np.float32), np.concatenate(groups), np.append(0, sizes.cumsum())),
         shape=(len(groups), len(vectors)),
     )

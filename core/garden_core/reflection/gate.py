@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import compress
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from garden_core.arrays import Floats
 from garden_core.meaning.language import foreign
@@ -83,7 +83,9 @@ def weigh(texts: Sequence[str], models: Models, progress: Progress = quiet) -> F
             features = grammar(own)
             if model in _heads():
                 features = np.hstack([models.encode(model, own, progress, "Weighing sentences"), features])
-            chances[wanted] = softmax(features @ _heads().get(model, _heads()[ANY_ENCODER]).T, axis=1)
+            chances[wanted] = scipy.special.softmax(
+                features @ _heads().get(model, _heads()[ANY_ENCODER]).T, axis=1
+            )
     return chances
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from garden_core.arrays import Flags, Floats, Ints
 from garden_core.meaning.language import foreign
@@ -29,7 +29,7 @@ _MULTILINGUAL_SHARE = 0.1
 @dataclass(frozen=True, eq=False)
 class Candidates:
     statements: Sequence[Statement]
-    terms: sparse.csr_array
+    terms: "scipy.sparse.csr_array"
     """For each statement, the rarity of each of its terms."""
     names: Sequence[frozenset[str]]
     """For each statement, the people, places and identifiers in it."""
@@ -88,7 +88,7 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     return Candidates(statements, terms, [names.within(text) for text in texts], pairs, needs, cosine)
 
 
-def _rarities(texts: Sequence[str]) -> sparse.csr_array:
+def _rarities(texts: Sequence[str]) -> "scipy.sparse.csr_array":
     columns: dict[str, int] = {}
     held = [
         sorted({columns.setdefault(term, len(columns)) for term in wording(text).terms}) for text in texts
@@ -97,13 +97,13 @@ def _rarities(texts: Sequence[str]) -> sparse.csr_array:
     # The prior keeps a folder of three notes from calling every shared word common.
     rarity = np.log((len(texts) + 100) / (np.bincount(indices) + 1))
     starts = np.cumsum([0, *map(len, held)])
-    return sparse.csr_array((rarity[indices], indices, starts), shape=(len(texts), len(columns)))
+    return scipy.sparse.csr_array((rarity[indices], indices, starts), shape=(len(texts), len(columns)))
 
 
-def _sharing_words(terms: sparse.csr_array, brief: Flags, progress: Progress) -> Iterator[Ints]:
+def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Progress) -> Iterator[Ints]:
     """For each statement, the few whose words overlap most with its own."""
     size = np.sqrt(terms.power(2).sum(1)).clip(1e-9)
-    unit = sparse.csr_array(terms / size[:, None])
+    unit = scipy.sparse.csr_array(terms / size[:, None])
     unit = unit[:, np.bincount(terms.indices, minlength=terms.shape[1]) <= _COMMONEST_TERM]
     for start in range(0, len(brief), _ROWS_PER_BLOCK):
         progress("Pairing claims", start, len(brief))

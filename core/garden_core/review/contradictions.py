@@ -5,7 +5,7 @@ from functools import partial
 from itertools import compress
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from garden_core.arrays import Floats, Ints
 from garden_core.meaning.adapters import adapter_of
@@ -33,7 +33,7 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
     screen, (prior, least) = score("screen", cues), by_place(candidates, cues)
-    chosen, done = _most_promising(candidates, expit(screen + prior)), 0
+    chosen, done = _most_promising(candidates, scipy.special.expit(screen + prior)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
         own = chosen[candidates.multilingual[chosen] == multilingual]
@@ -45,7 +45,7 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
             judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
             done += len(rows)
             stage = "adapted" if adapter_of(model) else "plain"
-            confidence = expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])
+            confidence = scipy.special.expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])
             queued = (confidence >= corpus.settings.review.confidence) & (judged >= least[rows])
             yield [
                 finding
@@ -78,7 +78,7 @@ def conflict_odds(
 
 
 def _log_odds(chances: Floats) -> Floats:
-    return np.asarray(logit(chances.clip(0.002, 0.998)))
+    return np.asarray(scipy.special.logit(chances.clip(0.002, 0.998)))
 
 
 def _within(progress: Progress, done: int, total: int) -> Progress:

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-import rjieba
-
 from garden_core.prose import HAN, UNSPACED
 
 
@@ -141,6 +139,8 @@ def tokens(text: str) -> list[str]:
         if word:
             found.append(word)
         elif han:
+            import rjieba  # slow to load, and most folders never need it
+
             found += rjieba.cut(han)
         else:
             found += [unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1))]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from garden_core.clock import DAY
 from garden_core.meaning.neighbours import NOBODY
@@ -153,11 +154,11 @@ def health(standing: Standing, without: Iterable[int] = ()) -> Health:
     nodes = standing.planting.node[counted & standing.scored]
     if standing.web is None or not len(nodes):
         return Health(freshness, None, None)
-    from scipy.sparse import coo_array, csgraph  # not before the first frame
-
     size = len(standing.web.nodes)
     edges = standing.web.echoes.among(np.bincount(nodes, minlength=size) > 0)
-    graph = coo_array((np.ones(len(edges.source)), (edges.source, edges.target)), shape=(size, size))
-    group = csgraph.connected_components(graph, directed=False)[1]
+    graph = scipy.sparse.coo_array(
+        (np.ones(len(edges.source)), (edges.source, edges.target)), shape=(size, size)
+    )
+    group = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
     joined = nodes[np.bincount(group)[group[nodes]] > 1]
     return Health(freshness, len(joined) / total, float(np.bincount(group[joined]).max(initial=0) / total))

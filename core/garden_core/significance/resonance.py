@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import scipy
 
 from garden_core.arrays import Flags, Floats, Ints, saturate
 from garden_core.clock import DAY
@@ -126,9 +127,7 @@ def _followers(echoes: Edges, devotion: Floats, timeline: Timeline) -> Floats:
 
 def _second_followers(echoes: Edges, devotion: Floats, size: int) -> Floats:
     """Each follower of a follower counts once at most."""
-    from scipy import sparse  # not before the first frame
-
-    followed = sparse.csr_array((devotion, (echoes.target, echoes.source)), shape=(size, size))
+    followed = scipy.sparse.csr_array((devotion, (echoes.target, echoes.source)), shape=(size, size))
     twice = (followed @ followed).minimum(1)
     return np.asarray(twice.sum(axis=1) - twice.diagonal(), float).clip(0)
 
