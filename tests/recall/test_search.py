@@ -8,7 +8,8 @@ from support import opened
 
 NOTES = {
     "2020-01-05.md": "- Yusuf owns the blue wheelbarrow.\n- Ines commutes by bicycle.\n",
-    "2026-08-30.md": "- Don't call foo-bar from C++ in a.py.\n- ~~The pond is full.~~ (superseded 2026-08-31: It is dry.)\n",
+    "2026-08-30.md": "- Don't call foo-bar from C++ in a.py.\n"
+    "- ~~The pond is full.~~ (superseded 2026-08-31: It is dry.)\n",
 }
 
 
