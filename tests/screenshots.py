@@ -57,6 +57,7 @@ async def shoot(root, into, size, suffix):
     async with app.run_test(size=size) as pilot:
         for name, keys in SCENES.items():
             await pilot.press(*keys)
+            await app.waiting_keys.join()
             await app.workers.wait_for_complete()
             await pilot.pause(1)
             (into / f"{name}{suffix}.png").write_bytes(to_png(app.export_screenshot()))

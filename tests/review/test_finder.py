@@ -176,3 +176,8 @@ def test_the_search_can_be_cancelled_and_reports_missing_models(folder):
 def test_the_same_line_under_two_projects_is_no_duplicate(folder):
     part = "### Changes\n- Add a section of links\n### Hosting\n- The database runs on port 5432\n"
     assert copies(folder({"MEMORY.md": f"## Atlas\n{part}## Borealis\n{part}"})) == []
+
+
+def test_numbered_siblings_are_about_different_things(folder):
+    slots = bullets("Slot 1: the backup runs at 02:00.", "Slot 2: the backup runs at 14:00.")
+    assert said(folder({"MEMORY.md": slots}), "contradiction") == []

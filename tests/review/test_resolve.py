@@ -152,3 +152,8 @@ def test_superseding_neither_shows_a_secret_nor_saves_a_mask(folder, form):
     assert old in logged
     assert MASK not in logged
     assert not re.search("4412|9931|sword\\b(?<!password)|marlin", mask(logged))
+
+
+def test_an_identity_file_wins_a_tie(folder):
+    (item,) = disputes(opened(folder({"IDENTITY.md": FOUR, "MEMORY.md": TWELVE})), [TWELVE, FOUR])
+    assert item.keeper.file == "IDENTITY.md"

@@ -1,5 +1,6 @@
 """The pairs of statements worth a second look: near in meaning, or sharing rare words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from garden_core.review.statements import Statement
 from garden_core.review.subjects import are_rivals, mentions
 from garden_core.review.wording import wording
 
+_NUMBERED = re.compile(r"[*_]*([^\W\d]+) ?#?(\d+)[*_]*(?::[* ]|：)")
 _BY_MEANING = 8
 _LEAST_COSINE = 0.35
 _BY_WORDS = 5
@@ -118,9 +120,15 @@ def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Prog
         yield pairs[rank < _BY_WORDS]
 
 
+def _are_numbered_apart(*texts: str) -> bool:
+    """Whether they open as "Step 1:" and "Step 2:" do, and so are about different things."""
+    one, other = (_NUMBERED.match(text) for text in texts)
+    return bool(one and other and one[1] == other[1] and one[2] != other[2])
+
+
 def _comparable(one: Statement, other: Statement, names: _Names) -> bool:
     """Whether two statements come from different memories and may be about the same thing."""
-    if one.text == other.text:
+    if one.text == other.text or _are_numbered_apart(one.claims[0].text, other.claims[0].text):
         return False
     if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
         return False

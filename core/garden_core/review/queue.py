@@ -162,6 +162,10 @@ def _suggest(standing: Standing, sides: list[Side]) -> tuple[int, str]:
             _sole_best([float(standing.resonance[row]) for row in rows]),
             lambda _: "No stated dates decide, so check this one. It resonates more.",
         ),
+        (
+            _sole_best([memory.priority for memory in memories]),
+            lambda _: "No stated dates decide, so check this one. Its file ranks higher.",
+        ),
     ]
     for side, reason in rules:
         if side is not None:

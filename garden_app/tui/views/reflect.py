@@ -42,7 +42,7 @@ _INVITATION = (
 class ReflectView(View):
     TITLE = "Reflect"
     ABOUT = (
-        "A cycle proposes changes, each with its reason and exact diff. Those that lose nothing start out "
+        "A cycle proposes changes, each with its reason and exact diff. Those that are safe start out "
         "accepted (✓). What is left open (○) comes back next time; what is rejected (✕) never does."
     )
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,5 +1,6 @@
 """Pictures of each tab on the demo. After a deliberate change: `pytest --snapshot-update`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,11 @@ from support import opened
 @pytest.mark.parametrize("tab", SCENES)
 def test_tab(snap_compare, demo, monkeypatch, tab, size):
     garden = opened(demo)
-    garden.review()
+    # Confidences differ a little with the processor, and would reorder the queue.
+    findings = tuple(
+        found if found.exact else replace(found, confidence=0.9) for found in garden.review().findings
+    )
+    garden.snapshot = replace(garden.snapshot, findings=findings)
     monkeypatch.setattr(Path, "home", lambda: garden.root.parent)
     monkeypatch.delenv("NO_COLOR", raising=False)
 

@@ -164,7 +164,7 @@ async def test_a_reflection_is_previewed_partly_accepted_applied_and_undone(runn
     async with running(demo) as person:
         await person.press("6", "r")
         await person.until("✓ evaluate")
-        await person.until("accepted")
+        await person.until("Proposals: ")
         assert contents(demo) == before
         await person.press(*"aa" if "○" in person.screen else "a", "space", "x")
         assert "Proposals: 1 of" in person.screen
