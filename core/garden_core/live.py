@@ -45,7 +45,8 @@ class Live:
         for event in (self._stopped, self._changed, self._untended):
             event.set()
         # Native code must not outlive the interpreter.
-        self._watcher.join(2)
+        if self._watcher.is_alive():
+            self._watcher.join(2)
 
     def _note_change(self) -> None:
         if self._garden.snapshot.corpus is not self._corpus:

@@ -131,6 +131,8 @@ class GardenApp(KeysInTurn[None]):
         self.post_message(Reported(activity))
 
     def on_reported(self, reported: Reported) -> None:
+        if not self.view.is_attached:  # the app is closing
+            return
         was, self.activity = self.activity, reported.activity
         if not self.catch_up() and was.failure != self.activity.failure:
             self.view.redraw()
@@ -220,6 +222,7 @@ class GardenApp(KeysInTurn[None]):
     def action_show_tab(self, name: str) -> None:
         self._tabs.active = name
         if name != self._switcher.current:
+            self.clear_notifications()
             self._switcher.current = name
             self.view.enter()
 

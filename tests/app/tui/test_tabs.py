@@ -5,9 +5,10 @@ import pytest
 
 from garden_app.tui.gate import DEMO, Gate
 from garden_app.tui.widgets.bed_layout import BedLayout
+from garden_core.live import Live
 from garden_core.significance.patterns import Group
 from garden_core.store.discovery import Found
-from support import contents, row_of
+from support import contents, opened, row_of
 
 NOTES = {
     "MEMORY.md": "# Memory\r\n\r\n- 2026-08-20: The Fenwick demo is in room 4.\r\n"
@@ -244,6 +245,12 @@ async def test_the_gate_offers_found_folders_the_demo_and_any_path(tmp_path, key
         await pilot.press(*keys)
         await gate.waiting_keys.join()
     assert gate.return_value.name == chosen
+
+
+def test_quitting_before_the_watcher_has_started(folder):
+    reports = []
+    Live(opened(folder(NOTES)), lambda *report: reports.append(report)).stop()
+    assert reports == []
 
 
 def test_every_plant_has_a_spot_of_its_own_at_any_size():
