@@ -17,21 +17,23 @@ from sklearn.model_selection import cross_val_predict
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
 from garden_core.reflection import gate
+from garden_core.reflection.promotion import BEYOND_DOUBT
 from garden_core.settings import ModelSettings, ReflectionSettings
 
 # The vectors have unit length, so they are stretched to weigh as much as the cues do.
 STRETCH = 1.5
 STRENGTH = 3.0
+GATE = ReflectionSettings().gate
 
 
-def score(name: str, lasting: np.ndarray, kinds: np.ndarray) -> None:
-    passed, true = lasting >= ReflectionSettings().gate, kinds == gate.LASTING
+def score(name: str, lasting: np.ndarray, kinds: np.ndarray, least: float = GATE) -> None:
+    passed, true = lasting >= least, kinds == gate.LASTING
     hits = (passed & true).sum()
     print(f"{name}: {len(kinds)} lines, precision {hits}/{passed.sum()}, found {hits}/{true.sum()}")
 
 
 def fit(models: Models, model: str, lines: list[tuple[str, int]]) -> list[list[float]]:
-    texts, kinds = [text for text, _ in lines], np.array([kind for _, kind in lines])
+    texts, kinds = [gate.unframed(text) for text, _ in lines], np.array([kind for _, kind in lines])
     vectors = models.encode(model, texts) if model else np.zeros((len(texts), 0))
     features = np.hstack([vectors * STRETCH, gate.grammar(texts)])
     head = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=1000)
@@ -56,6 +58,7 @@ def main() -> None:
         texts, kinds = [text for text, _ in held], np.array([kind for _, kind in held])
         lasting, other = gate.weigh(texts, models)[:, gate.LASTING], foreign(texts)
         score("held back", lasting, kinds)
+        score("held back, unattended", lasting, kinds, BEYOND_DOUBT)
         score("held back, English", lasting[~other], kinds[~other])
         score("held back, other languages", lasting[other], kinds[other])
 

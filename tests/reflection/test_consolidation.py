@@ -159,3 +159,44 @@ def test_an_insight_on_described_notes_links_them_and_gets_a_pointer(folder):
     garden.apply(insight.plan)
     assert all(f"[[{memory.id}]]" in insight.text for memory in insight.memories)
     assert "## Insights" in (garden.root / "MEMORY.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        (ALLERGY, "李娜对花生过敏。"),
+        (ALLERGY, "李娜对核桃过敏。"),
+        ("王芳对花生过敏。", "李娜对花生过敏。"),
+        ("李娜对核桃过敏。", "李娜对花生过敏。"),
+        (ALLERGY, "Jutta ist allergisch gegen Walnüsse."),
+        ("Annabel is allergic to walnuts.", "Anna is allergic to walnuts."),
+    ],
+)
+@pytest.mark.parametrize("in_core", [False, True])
+def test_one_fact_does_not_absorb_its_like_about_someone_or_something_else(folder, facts, in_core):
+    first = {"MEMORY.md": f"- {facts[0]}\n"} if in_core else log(2, facts[0])
+    assert sorted(promoted(folder(first | log(1, facts[1])))) == sorted(facts[in_core:])
+
+
+def test_how_a_fact_was_learned_does_not_make_it_new(folder):
+    assert not promoted(folder({"MEMORY.md": f"- {ALLERGY}\n"} | log(1, f"Found out that {ALLERGY}")))
+
+
+def test_passing_states_are_not_promoted_and_a_short_health_fact_is(folder):
+    passing = (
+        "Nadia's train is delayed.",
+        "The shop is closed for the bank holiday.",
+        "We only have two boxes of cake cases left.",
+        "Priya's laptop is broken",
+        "Sam never showed up for the late shift",
+    )
+    assert promoted(folder(log(1, *passing, "Priya is coeliac."))) == ["Priya is coeliac."]
+
+
+def test_the_copies_of_a_disputed_claim_are_not_merged(folder):
+    claim = "The Fenwick demo is in room 4."
+    root = folder({"MEMORY.md": f"- {claim}\n"} | logs({9: claim, 2: claim}))
+    assert of_kind(opened(root).reflect(), "merge")
+    cycle = opened(write_files(root, log(5, "The Fenwick demo is in room 12."))).reflect()
+    assert "1 contradiction" in cycle.notes[-1]
+    assert not of_kind(cycle, "merge")

@@ -35,6 +35,16 @@ def test_a_year_untouched_fades_events_but_no_rule_or_allergy(folder):
     assert contents(garden.root) == before
 
 
+def test_a_fact_about_health_does_not_fade_however_it_is_worded(folder):
+    facts = [
+        "Learned today that Eve reacts badly to latex.",
+        "Found out that Owen is vegetarian.",
+        "Rushed Milo to hospital last night after the satay gave him anaphylaxis.",
+    ]
+    [fade] = of_kind(opened(folder(native([*EVENTS, *facts], 365))).reflect(), "fade")
+    assert sorted(memory.text for memory in fade.memories) == sorted(EVENTS)
+
+
 def test_a_guessed_date_or_a_rejection_keeps_a_memory_active(folder):
     undated = {"active/loose.md": "Walked to the harbour on 2020-01-05 and saw a seal.\n"}
     garden = opened(folder(native(EVENTS[:2], 365) | undated))
@@ -85,6 +95,31 @@ def test_a_trim_takes_old_records_before_standing_entries_and_never_an_allergy(f
         "trim",
     )
     assert {memory.text for memory in trim.memories} < set(records)
+
+
+@pytest.mark.parametrize(("padding", "moved"), [(4_500, 1), (5_500, 2), (7_000, 3)])
+def test_a_trim_takes_open_tasks_last_and_the_older_of_them_first(folder, padding, moved):
+    sections = {
+        "Focus (2026-08-30)": ["[ ] Rewire the kiln", "The glaze tests are half done"],
+        "Actions (updated 2026-07-01)": ["[ ] Paint the shed"],
+        "Ideas": ["A stall at the winter fair"],
+        "2026-08-20": ["Swept the yard"],
+    }
+    core = "## Identity\n\n- Name: Wren\n\n" + "".join(
+        f"## {heading}\n\n" + "".join(f"- {line} <!-- {'x' * padding} -->\n" for line in lines)
+        for heading, lines in sections.items()
+    )
+    [trim] = of_kind(opened(folder({"MEMORY.md": core, "SOUL.md": ""})).reflect(), "trim")
+    order = ["Swept the yard", "A stall at the winter fair", "[ ] Paint the shed"]
+    assert [memory.text.partition(" <!--")[0] for memory in trim.memories] == order[:moved]
+    assert ("1 open task" in trim.reason) is (moved == 3)
+
+
+def test_unattended_leaves_a_line_that_another_day_repeats(folder):
+    task = "TODO: chase Fenwick about the credit note"
+    cycle = opened(folder(log(9, task, *EVENTS) | log(2, task, *KILN.values()))).reflect()
+    [merge] = of_kind(cycle, "merge")
+    assert merge not in cycle.unattended
 
 
 def test_unattended_takes_facts_and_exact_copies_and_leaves_the_rest(folder):

@@ -1,5 +1,6 @@
 """What the agent never sees, and the plan that puts each right."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from math import log2
@@ -14,6 +15,13 @@ from garden_core.snapshot import Snapshot
 from garden_core.store.folder import text_of
 
 _HALF_LIFE = 30 * DAY
+_OPEN_TASK = re.compile(r"^\W*(?:\d+[.)] )?\[ \]|^\W*TODO\b", re.M)
+_DONE_TASK = re.compile(r"\[[xX]\]")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_STANDING = re.compile(r"\b(?:identity|preferences?|rules?|conventions?)\b|身份|偏好|规则|约定", re.I)
+"""Headings under which the agent is told who it is and how to behave."""
+_RECORD, _OTHER, _CURRENT, _LASTING = range(4)
+"""The order in which entries leave an overlong file."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,17 @@ def _overlong(
 ) -> Repair | None:
     corpus, weight = snapshot.corpus, snapshot.weight
 
-    def claim_to_stay(row: int) -> tuple[bool, bool, float]:
-        """A rule is short and echoes little, so dated records go first, then what is light for its size."""
+    newest = max((_day(memory) for memory in corpus.memories if memory.file == gap.file), default="")
+
+    def claim_to_stay(row: int) -> tuple[int, str, float]:
         memory, worth = corpus.memories[row], log2(weight[row] + 1e-9)
         if memory.file != gap.file:
-            return False, memory.core, worth
-        if any(map(OPENING_DATE.match, (memory.text, *memory.context))):
-            return memory.id in lasting, False, worth + memory.created / _HALF_LIFE
-        return memory.id in lasting, True, worth - log2(len(memory.text))
+            return _OTHER if memory.core else _RECORD, "", worth
+        rank = _LASTING if memory.id in lasting else _rank(memory, newest)
+        if rank == _RECORD:
+            return rank, "", worth + memory.created / _HALF_LIFE
+        # A rule is short and echoes little, so weight counts for its size. An undated task may be today's.
+        return rank, (_day(memory) or newest) if rank == _CURRENT else "", worth - log2(len(memory.text))
 
     rows = sorted((row for row, m in enumerate(corpus.memories) if not m.pinned), key=claim_to_stay)
     lightest = [corpus.memories[row] for row in rows if corpus.memories[row].id not in sparing]
@@ -58,10 +69,33 @@ def _overlong(
     count = counted(len(moved), "memory")
     reason = (
         f"The agent never loads lines {gap.first_line} to {gap.last_line} of {gap.file}. "
-        f"Moving out {count}, the oldest and least weighty, makes room; search still finds them."
+        f"Moving out {count} makes room; search still finds them. Dated records and what weighs least go"
+        " first, and open tasks and the newest entries only after them."
     )
+    if tasks := sum(m.file == gap.file and bool(_OPEN_TASK.search(m.text)) for m in moved):
+        reason += f" That takes {counted(tasks, 'open task')} too."
     plan = Plan(f"Move {count} out of {gap.file}", tuple(Evict(memory, gap.file) for memory in moved))
     return Repair("overlong", gap.file, reason, moved, plan)
+
+
+def _day(memory: Memory) -> str:
+    """The date that opens an entry, or else that of its nearest dated heading."""
+    if opening := OPENING_DATE.match(memory.text):
+        return opening[1]
+    return next(reversed(_DAY.findall(" ".join(memory.context))), "")
+
+
+def _rank(memory: Memory, newest: str) -> int:
+    if _OPEN_TASK.search(memory.text):
+        return _CURRENT
+    if _DONE_TASK.match(memory.text):
+        return _RECORD
+    is_record = any(map(OPENING_DATE.match, (memory.text, *memory.context)))
+    if not is_record and any(map(_STANDING.search, memory.context[-2:])):
+        return _LASTING
+    if newest and _day(memory) == newest:
+        return _CURRENT
+    return _RECORD if is_record else _OTHER
 
 
 def _index(snapshot: Snapshot, fault: IndexFault, memory: Memory | None) -> Repair:

@@ -1,5 +1,6 @@
 """Whether one text already says what another does, or says the opposite."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
@@ -9,11 +10,15 @@ from garden_core.arrays import Flags, Floats
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
+from garden_core.prose import UNSPACED
+from garden_core.reflection.gate import unframed
 from garden_core.review.wording import wording
 
 _CONTRADICTION, _ENTAILMENT = 0, 1
 _LEAST_CHANCE = 0.8
 _NEAREST = 4
+_HEADING = re.compile(r"^(?:lesson|rule|note|reminder|important|decision|教训|规则|注意)\s*[:：]\s*", re.I)
+_UNSPACED_NAME = re.compile(f"[{UNSPACED}]{{2}}")
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -65,6 +70,15 @@ def bare(text: str) -> str:
 def _keeps_to(premise: str, statement: str) -> bool:
     """The models overlook a number or a name that comes from nowhere, so those are compared outright."""
     known, said = wording(premise), wording(statement)
-    # The first word has its capital whether or not it is a name.
-    names = (name for name in said.names if not statement.casefold().startswith(name))
-    return said.numbers <= known.numbers and all(name in premise.casefold() for name in names)
+    # A capital does not tell whether the first word is a name, and Chinese has none, so it is taken for one.
+    body = _HEADING.sub("", unframed(statement))
+    names = [
+        *wording(body).terms[:1],
+        *(term for name in wording(body).names for term in wording(name).terms),
+    ]
+    opening = _UNSPACED_NAME.match(body)
+    return (
+        said.numbers <= known.numbers
+        and set(names) <= set(known.terms)
+        and (not opening or opening[0] in premise)
+    )

@@ -69,7 +69,7 @@ class Reflection:
 
     def consolidate(self) -> str:
         corpus, consider = self._corpus, self.offers.consider
-        made = consider(upkeep.merges(self._snapshot))
+        made = consider(upkeep.merges(self._snapshot, self._lines))
         unsound = self.offers.changed | corpus.withheld
         sound = [m for m in corpus.memories if m.id not in unsound and not self._lines.in_dispute(m)]
         made += consider(distillations(sound, corpus.verdicts, self._judge, self._model))

@@ -7,6 +7,7 @@ from itertools import compress
 from math import inf
 
 from garden_core.clock import day_of
+from garden_core.meaning.language import foreign
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add, Plan
 from garden_core.prose import counted, mask
@@ -21,7 +22,7 @@ from garden_core.snapshot import Snapshot
 
 _LEAST_COSINE = 0.6
 _MOST_COMPARED, _MOST_FACTS = 500, 40
-_BEYOND_DOUBT = 0.9
+BEYOND_DOUBT = 0.9
 """Mistakes that nobody sees pile up in core, so a less sure fact waits for a person."""
 
 
@@ -81,7 +82,15 @@ def _sentences(memories: Sequence[Memory]) -> list[str]:
 
 
 def _said_by(texts: Sequence[str], others: Sequence[str], judge: Judge) -> Iterator[tuple[int, int]]:
-    pairs = list(judge.close(texts, others, _LEAST_COSINE))
+    texts = list(map(gate.unframed, texts))
+    # The multilingual judge takes one person or food for another, so there it may only confirm the words.
+    unreadable, unreadable_other = foreign(texts), foreign(others)
+    pairs = [
+        (row, other)
+        for row, other in judge.close(texts, others, _LEAST_COSINE)
+        if not (unreadable[row] or unreadable_other[other])
+        or set(wording(texts[row]).terms) <= set(wording(others[other]).terms)
+    ]
     return compress(pairs, judge.follows([(others[other], texts[row]) for row, other in pairs]))
 
 
@@ -130,6 +139,6 @@ def promotion(fact: Fact, *, by_language_model: bool) -> Proposal:
         memories=sources,
         plan=Plan(title, (add,)),
         text=fact.text,
-        safe=fact.sureness >= _BEYOND_DOUBT and not fact.rival,
+        safe=fact.sureness >= BEYOND_DOUBT and not fact.rival,
         keys=fact.keys,
     )

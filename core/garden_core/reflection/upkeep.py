@@ -10,6 +10,7 @@ from garden_core.plan import Mark, Plan, Shelve
 from garden_core.prose import counted, gist, mask, sentences
 from garden_core.reflection import gate
 from garden_core.reflection.entailment import Judge
+from garden_core.reflection.lines import Lines
 from garden_core.reflection.proposal import Kind, Proposal, quoted
 from garden_core.review import resolve
 from garden_core.review.queue import Item
@@ -25,9 +26,10 @@ _CROWDED = 0.9
 """The share of the size limit at which room is made."""
 
 
-def merges(snapshot: Snapshot) -> Iterator[Proposal]:
+def merges(snapshot: Snapshot, lines: Lines) -> Iterator[Proposal]:
     for item in snapshot.queue:
-        if item.kind == "duplicate" and _is_plain(item):
+        # The copies of a disputed claim are its evidence: how often it was said, and when last.
+        if item.kind == "duplicate" and _is_plain(item) and not any(map(lines.in_dispute, item.memories)):
             keeper = item.keeper
             yield Proposal(
                 id=digest("merge", item.id),
@@ -38,7 +40,7 @@ def merges(snapshot: Snapshot) -> Iterator[Proposal]:
                 plan=resolve.keep(item, item.suggested, snapshot.now),
                 text=keeper.text if mask(keeper.text) == keeper.text else "",
                 home=keeper,
-                safe=item.exact,
+                safe=item.exact and not _spans_days(item),
             )
 
 
@@ -50,6 +52,12 @@ def _is_plain(item: Item) -> bool:
         return False
     entries = all(m.core or m.history or m.unit == "note" or m.sector for m in copies)
     return entries and item.confidence >= _SURE
+
+
+def _spans_days(item: Item) -> bool:
+    """The same words in two days' logs may be two doses, or a task that is still open."""
+    logged = (m for m in item.memories if m.history or (m.dated == "stated" and not m.core))
+    return len({day_of(memory.created) for memory in logged}) > 1
 
 
 def formative(snapshot: Snapshot, memories: Sequence[Memory]) -> Iterator[Proposal]:
@@ -133,7 +141,8 @@ def _passing(snapshot: Snapshot, memories: Sequence[Memory], judge: Judge) -> li
         and _stays(memory) not in corpus.verdicts
     ]
     lasting = _lasting(free, judge, gate.MAYBE)
-    return [memory for memory in free if memory.id not in lasting]
+    # The gate can miss, and a fact about someone's health is the costliest to miss.
+    return [m for m in free if m.id not in lasting and not gate.touches_health(reading(m))]
 
 
 def _lasting(memories: Sequence[Memory], judge: Judge, least: float) -> set[str]:
