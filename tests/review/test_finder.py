@@ -10,6 +10,7 @@ from garden_core.meaning.models import Models
 from garden_core.progress import Cancelled, quiet
 from garden_core.review import contradictions
 from garden_core.review.finder import find
+from garden_core.review.statements import statements_of
 from garden_core.settings import ModelSettings
 from garden_core.store.corpus import Source
 from support import NOW
@@ -181,3 +182,72 @@ def test_the_same_line_under_two_projects_is_no_duplicate(folder):
 def test_numbered_siblings_are_about_different_things(folder):
     slots = bullets("Slot 1: the backup runs at 02:00.", "Slot 2: the backup runs at 14:00.")
     assert said(folder({"MEMORY.md": slots}), "contradiction") == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Bram usually locks the shed.", "Bram sometimes locks the shed."),
+        ("The fee is at least 20 euros.", "The fee is 20 euros."),
+        ("Guests must sign the book.", "Guests should sign the book."),
+        ("Bring tea and coffee.", "Bring tea or coffee."),
+        ("Odile is the treasurer.", "Odile was the treasurer."),
+        ("The parcel is from Bram.", "The parcel is for Bram."),
+        ("The job runs on Tuesday.", "The job runs on Tuesdays."),
+        ("Odile teaches French.", "Odile studies French."),
+        (
+            "The old barn holds the spare wooden hives and a few painted garden benches from the fair.",
+            "The painted barn stores the spare garden hives and a few old timber benches from the fair.",
+        ),
+    ],
+)
+def test_a_qualifier_or_a_shuffle_keeps_memories_apart(folder, pair):
+    assert said(folder({"MEMORY.md": bullets(*pair)}), "duplicate") == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["Odile is the club's treasurer", "The club's treasurer is Odile"],
+        ["Bram works late on Fridays.", "On Fridays Bram works late."],
+        ["The hens are fed twice a day.", "The hens get fed two times daily."],
+    ],
+)
+def test_a_sentence_turned_round_or_counted_otherwise_is_a_duplicate(folder, pair):
+    assert said(folder({"MEMORY.md": bullets(*pair)}), "duplicate") == [pair]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["The delivery van takes diesel and holds thirty crates.", "The van is electric."],
+        ["The delivery van takes diesel and holds thirty crates.", "The van holds fifty crates."],
+        ["The spare key is with Odile.", "The spare key to the tool store is kept under the blue flowerpot."],
+        ["Delivery is free over 60 pounds.", "Web shop delivery is free for orders over 40 pounds."],
+    ],
+)
+def test_a_correction_in_core_need_not_repeat_the_whole_name(folder, pair):
+    assert said(folder({"MEMORY.md": bullets(*pair)}), "contradiction") == [pair]
+
+
+def test_a_short_name_that_fits_two_things_is_not_guessed(folder):
+    lines = bullets(
+        "The key to the tool store is kept under the blue flowerpot.",
+        "The key to the boat is kept in the office safe.",
+        "The key is with Odile.",
+    )
+    assert said(folder({"MEMORY.md": lines}), "contradiction") == []
+
+
+def test_the_rule_that_opens_a_long_core_note_is_not_said_in_passing(folder):
+    note = (
+        "---\nname: branches\ndescription: How to branch\ntype: feedback\n---\n"
+        "Start each pull request on a new branch. Never reuse an old feature branch for other work.\n\n"
+        "**Why:** A fix once landed in the wrong place. Mixed changes are hard to review.\n\n"
+        "**How to apply:** Fetch first. Name it after its topic.\n"
+    )
+    corpus = Source(folder({"branches.md": note, "MEMORY.md": "# Memory\n"}), None).read(NOW)
+    assert [own.text for own in statements_of(corpus.memories) if own.firm] == [
+        "Start each pull request on a new branch.",
+        "Never reuse an old feature branch for other work.",
+    ]

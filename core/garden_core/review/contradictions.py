@@ -15,12 +15,15 @@ from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.cues import cues_of, score
 from garden_core.review.findings import Finding
 from garden_core.review.places import by_place
+from garden_core.review.shorthand import spelled_out
 from garden_core.review.statements import Statement, statements_of
 from garden_core.store.corpus import Corpus
 
 LEAST_PROMISE = 0.01
 _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
+_SAME_SUBJECT = -1.0
+"""The least that the screen gives two statements about one thing, however few words they share."""
 _SPARE_PASSES = 900
 _PAIRS_PER_STEP = 128
 
@@ -33,6 +36,8 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
     candidates = shortlist(statements, models, progress)
     cues = cues_of(candidates)
     screen, (prior, least) = score("screen", cues), by_place(candidates, cues)
+    spelled = spelled_out(statements, candidates.pairs)
+    screen[list(spelled)] = screen[list(spelled)].clip(_SAME_SUBJECT)
     chosen, done = _most_promising(candidates, scipy.special.expit(screen + prior)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
@@ -43,6 +48,8 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
             progress("Comparing claims", done, len(chosen))
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
             judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
+            if again := [place for place, row in enumerate(rows) if row in spelled]:
+                judged[again] = judged[again].clip(conflict_odds([spelled[row] for row in rows[again]], ask))
             done += len(rows)
             stage = "adapted" if adapter_of(model) else "plain"
             confidence = scipy.special.expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])

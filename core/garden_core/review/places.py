@@ -52,4 +52,6 @@ def by_place(candidates: Candidates, cues: dict[str, Floats]) -> tuple[Floats, F
         + _MULTILINGUAL * (candidates.multilingual & ~core.all(1))
     )
     sure = _SURE + _ODDS_PER_COSINE * (_CLOSE - candidates.cosine).clip(0)
-    return prior, np.select([appeal, in_passing], [_CERTAIN, sure], _LEAST_ODDS)
+    # A bare topic listed under a heading asserts nothing, however sure the model is.
+    topic = (headline & ~firm & np.array([own.leans for own in statements])[pairs]).any(1) & vague
+    return prior, np.select([topic, appeal, in_passing], [np.inf, _CERTAIN, sure], _LEAST_ODDS)

@@ -13,11 +13,16 @@ from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
 from garden_core.meaning.neighbours import nearest
 from garden_core.progress import Progress
+from garden_core.review.qualifiers import qualified_alike
 from garden_core.review.wording import FUNCTION_WORDS, tokens, wording
 
 _INNER_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+|\w+(?:[_./]\w+)+", re.A)
 _ARTICLES = {"a", "an", "the", "s"}
 _WORDS_PER_SLIP = 7
+_FREELY_ORDERED = 7
+"""In a text with more shared words than this, the models lose track of which belongs to which."""
+_MOVABLE = {"on", "in", "at", "every", "each", "during", "if", "when"}
+_COPULA = re.compile(r" (?:is|are|=) ")
 _NEIGHBOURS = 4
 _FEW_CHANGED_WORDS = 4
 _MOST_CHANGED_WORDS = 7
@@ -37,6 +42,8 @@ class _Proof(NamedTuple):
 
 
 _FOR_FEW = _Proof(0.7, 0.6, 0.4)
+# With all else equal, the models take a related word ("teaches", "studies") for the same.
+_FOR_A_WORD = _Proof(0.7, 0.6, 0.95)
 _FOR_MANY = _Proof(0.7, 0.95, 0.6)
 _FOR_REORDERED = _Proof(0.7, 0.95, 0.9)
 # One phrase for another of the same length ("rides the bus", "travels by coach") leaves no room for a detail,
@@ -103,8 +110,12 @@ def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
     most = _FEW_CHANGED_WORDS if first.tentative or second.tentative else _MOST_CHANGED_WORDS
     if changed > most or first.numbers != second.numbers or not (_keeps(one, other) and _keeps(other, one)):
         return ()
-    if _swaps(one, other):
+    if _is_turned_whole(one, other):
+        return (_FOR_REORDERED,)
+    if not qualified_alike(one, other) or _swaps(one, other) or _is_shuffled(first.terms, second.terms):
         return ()
+    if len(dropped) == len(added) == 1 and len(set(tokens(one)) ^ set(tokens(other))) == 2:
+        return (_FOR_A_WORD,)
     if not changed and first.terms != second.terms:
         return (_FOR_REORDERED,)
     if len(dropped) == len(added) == 2 and first.terms[0] == second.terms[0]:
@@ -112,10 +123,34 @@ def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
     return (_FOR_FEW if changed <= _FEW_CHANGED_WORDS else _FOR_MANY,)
 
 
+def _is_turned_whole(*texts: str) -> bool:
+    """Whether only the two sides of "is" have changed places, or a phrase such as "on Fridays" has moved."""
+    sides, other_sides = ([tokens(side) for side in _COPULA.split(text)] for text in texts)
+    if len(sides) == 2 and sides == other_sides[::-1]:
+        return True
+    one, other = map(tokens, texts)
+    return any(
+        fronted[0] in _MOVABLE and plain[0] not in _MOVABLE and fronted[cut:] + fronted[:cut] == plain
+        for fronted, plain in ((one, other), (other, one))
+        for cut in range(2, len(fronted))
+    )
+
+
+def _is_shuffled(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether the words of a long text have moved, other than by its opening going to the end."""
+    # By their first letters, since a moved word often changes its ending.
+    one, other = ([term[:4] for term in terms] for terms in (one, other))
+    first, second = [term for term in one if term in other], [term for term in other if term in one]
+    if len(set(first)) <= _FREELY_ORDERED:
+        return False
+    return not any(first[cut:] + first[:cut] == second for cut in range(len(first)))
+
+
 def _swaps(*texts: str) -> bool:
     """Whether two words take each other's place, as in "from Ghent to Lyon" and "from Lyon to Ghent"."""
     one, other = (["", *(word for word in tokens(text) if word not in _ARTICLES), ""] for text in texts)
-    if len(set(one) ^ set(other)) <= len(one) // _WORDS_PER_SLIP:  # the same words: only their order can tell
+    # With the same words, only their order can tell.
+    if len(set(one) ^ set(other)) <= min(len(one), len(other)) // _WORDS_PER_SLIP:
         return [word for word in one if word in other] != [word for word in other if word in one]
     once = [word for word in one if one.count(word) == other.count(word) == 1 and word not in FUNCTION_WORDS]
 

@@ -14,6 +14,8 @@ from garden_core.review.subjects import antecedent, leans, mentions, subject_of,
 from garden_core.review.wording import is_lasting, wording
 
 _MOST_CLAIMS_OF_A_BRIEF = 4
+_RULE_OF_A_NOTE = 2
+"""A core note opens with its rule, in about this many sentences, and then gives its reasons."""
 _MOST_VALUES = 5
 _LONG_SENTENCE = 160
 _LONGEST_READING = 320
@@ -34,7 +36,7 @@ class Statement:
     """It means nothing without that subject."""
     claims: list[Claim] = field(default_factory=list)
     brief: bool = False
-    """Some copy is in a memory of a few sentences, rather than deep inside a long note."""
+    """Some copy is in a memory of a few sentences or opens a core note, rather than deep in a long one."""
 
     @cached_property
     def logged(self) -> bool:
@@ -93,7 +95,9 @@ def _tail(pointer: re.Match[str]) -> str:
 @lru_cache(maxsize=200_000)
 def _read(memory: Memory) -> tuple[tuple[tuple[str, str, bool], Claim, bool], ...]:
     claims, found, before = claims_of(memory), [], ""
-    for claim, headings in claims:
+    opening = _RULE_OF_A_NOTE if memory.core and memory.unit == "note" else 0
+    for place, (claim, headings) in enumerate(claims):
+        brief = len(claims) <= _MOST_CLAIMS_OF_A_BRIEF or place < opening
         subject, sentence = subject_of(memory, headings), as_prose(claim.text)
         for text in _clauses(sentence):
             leaning = leans(text)
@@ -101,7 +105,7 @@ def _read(memory: Memory) -> tuple[tuple[tuple[str, str, bool], Claim, bool], ..
                 text, leaning = with_subject(text, person), False
             elif leaning and subject and not mentions(text, subject):
                 text = with_subject(text, subject)
-            found.append(((text, subject, leaning), claim, len(claims) <= _MOST_CLAIMS_OF_A_BRIEF))
+            found.append(((text, subject, leaning), claim, brief))
         before = sentence
     return tuple(found)
 

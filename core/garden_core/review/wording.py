@@ -35,6 +35,7 @@ _NUMERALS = {
     **{word: str(value) for value, word in enumerate(_NUMBER_WORDS.split()) if value != 1},
     **{sign: str(value) for value, sign in enumerate("零一二三四五六七八九十") if value != 1},
     "两": "2",
+    "twice": "2",
 }
 _NUMBER = re.compile(r"(?<![\w-])-\d+|\d+(?:[.,:]\d+)*|[a-z]+|[零二两三四五六七八九十]")
 _WORD = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
