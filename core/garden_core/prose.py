@@ -154,6 +154,11 @@ def shorten(text: str, length: int) -> str:
     return head if len(head) > length * 0.7 else line[: length - 1] + "…"
 
 
+def quoted(text: str, length: int = 70) -> str:
+    """Some memory text, fit for a title."""
+    return f"“{shorten(plain(mask(undated(text))), length)}”"
+
+
 def gist(memory: Memory, length: int = 200) -> str:
     """One line that stands for a memory, with secrets masked."""
     lines = plain(mask(f"{memory.title}\n{undated(memory.text)}")[: length * 6]).split("\n")

@@ -14,6 +14,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _PLAIN_WORD = re.compile(r"(?<![\w./`_-])[^\W\d_]+(?![\w/`_(-]|\.\w)")
 _LEAST_OTHER_SCRIPT = 0.15
+_MULTILINGUAL_SHARE = 0.1
 _FEWEST_WORDS = 4
 _LEAST_LEAD = 12
 """How far another language must lead English, in log-likelihood. Terse English notes lead by less."""
@@ -26,6 +27,11 @@ def foreign(texts: Sequence[str]) -> Flags:
     remembered.put(fresh)
     known |= fresh
     return np.array([known[text][0] for text in texts], bool)
+
+
+def is_multilingual(unreadable: Flags) -> bool:
+    """Whether so many of these texts are foreign that all need the multilingual encoder."""
+    return bool(unreadable.sum() > _MULTILINGUAL_SHARE * len(unreadable))
 
 
 def _is_foreign(text: str) -> bool:

@@ -8,14 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from garden_core.arrays import Floats, Ints, unit
-from garden_core.meaning.language import foreign
+from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory
 from garden_core.progress import Progress, quiet
 from garden_core.prose import current, has_words, plain, sentences, undated
 
 _PASSAGE_BYTES = 600
-_MULTILINGUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> V
     passages = [passage for own in split for passage in own]
     owners = np.repeat(np.arange(len(texts)), [len(own) for own in split])
     unreadable = foreign(passages)
-    multilingual = bool(unreadable.sum() > _MULTILINGUAL_SHARE * len(passages))
+    multilingual = is_multilingual(unreadable)
     model = models.names.multilingual_encoder if multilingual else models.names.encoder
     kept = np.flatnonzero(~unreadable | multilingual)
     vectors = models.encode(model, [passages[index] for index in kept], progress)

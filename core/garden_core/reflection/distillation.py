@@ -9,10 +9,10 @@ from garden_core.clock import day_of
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory, digest
 from garden_core.plan import Plan, Rewrite
-from garden_core.prose import counted, mask, sentences, undated
+from garden_core.prose import counted, mask, quoted, sentences, undated
 from garden_core.reflection.entailment import Judge
 from garden_core.reflection.language_model import LanguageModel
-from garden_core.reflection.proposal import Proposal, quoted, size
+from garden_core.reflection.proposal import Proposal, size
 from garden_core.review import resolve
 from garden_core.review.findings import Claim
 from garden_core.review.statements import as_prose

@@ -6,10 +6,10 @@ from garden_core.clock import day_of
 from garden_core.meaning.language import foreign
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add, Mark, Plan, Retire, Step
-from garden_core.prose import HAN, counted, gist, sentences
+from garden_core.prose import HAN, counted, gist, quoted, sentences
 from garden_core.reflection.entailment import Judge
 from garden_core.reflection.language_model import LanguageModel
-from garden_core.reflection.proposal import Proposal, quoted
+from garden_core.reflection.proposal import Proposal
 from garden_core.reflection.themes import Theme
 
 _MOST_SENTENCES = 3

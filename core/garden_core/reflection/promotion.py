@@ -10,11 +10,11 @@ from garden_core.clock import day_of
 from garden_core.meaning.language import foreign
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add, Plan
-from garden_core.prose import counted, mask
+from garden_core.prose import counted, mask, quoted
 from garden_core.reflection import gate
 from garden_core.reflection.entailment import Judge, bare
 from garden_core.reflection.lines import Line, left_core
-from garden_core.reflection.proposal import Proposal, quoted
+from garden_core.reflection.proposal import Proposal
 from garden_core.review.claims import claims_of
 from garden_core.review.statements import as_prose
 from garden_core.review.wording import wording

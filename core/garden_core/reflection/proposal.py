@@ -7,7 +7,7 @@ from typing import Literal
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Evict, Plan, Retire, Rewrite, Shelve, Step
-from garden_core.prose import has_words, mask, plain, shorten, undated
+from garden_core.prose import has_words, undated
 
 Kind = Literal["merge", "insight", "promote", "distil", "formative", "fade", "limit", "trim"]
 
@@ -87,8 +87,3 @@ class Proposal:
 def size(text: str) -> int:
     """In characters, apart from the date with which some formats open an entry."""
     return len(undated(text))
-
-
-def quoted(text: str, length: int = 70) -> str:
-    """Some memory text, fit for a title."""
-    return f"“{shorten(plain(mask(undated(text))), length)}”"

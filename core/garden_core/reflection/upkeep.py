@@ -7,11 +7,11 @@ from garden_core.curation.repairs import repairs
 from garden_core.meaning.vectors import reading
 from garden_core.memory import Memory, digest
 from garden_core.plan import Mark, Plan, Shelve
-from garden_core.prose import counted, gist, mask, sentences
+from garden_core.prose import counted, gist, mask, quoted, sentences
 from garden_core.reflection import gate
 from garden_core.reflection.entailment import Judge
 from garden_core.reflection.lines import Lines
-from garden_core.reflection.proposal import Kind, Proposal, quoted
+from garden_core.reflection.proposal import Kind, Proposal
 from garden_core.review import resolve
 from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from garden_core.arrays import Flags, Floats, Ints
-from garden_core.meaning.language import foreign
+from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
 from garden_core.meaning.neighbours import NOBODY, nearest
 from garden_core.progress import Progress
@@ -25,7 +25,6 @@ _LEAST_COVERED = 0.5
 """Between long notes, how much of the shorter statement the other must share."""
 _COMMONEST_TERM = 300
 _ROWS_PER_BLOCK = 4_000
-_MULTILINGUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
         return models.encode(model, [texts[row] for row in rows], progress, "Reading claims")
 
     # Encoding every sentence of every long note would take minutes, so those are found by their words.
-    mixed = unreadable.sum() > _MULTILINGUAL_SHARE * len(texts)
+    mixed = is_multilingual(unreadable)
     for multilingual, pool in ((False, brief & ~unreadable), (True, brief & (unreadable | mixed))):
         if len(rows := np.flatnonzero(pool)) > 1:
             near = nearest(encode(rows, multilingual), _BY_MEANING)

@@ -9,7 +9,7 @@ from garden_core.clock import iso
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Mark, Plan, Retire, Rewrite, Step
-from garden_core.prose import counted, has_words, mask, plain, shorten, supersede, undated, unmask
+from garden_core.prose import counted, has_words, quoted, supersede, undated, unmask
 from garden_core.review.findings import Claim
 from garden_core.review.queue import Item, question_key
 
@@ -76,7 +76,7 @@ def retire(item: Item) -> Plan:
 
 
 def _quote(text: str) -> str:
-    return f"“{shorten(plain(mask(undated(text))), 60)}”"
+    return quoted(text, 60)
 
 
 def merge(anchor: Memory, copies: Iterable[Claim]) -> Iterator[Step]:
