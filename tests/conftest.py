@@ -38,6 +38,6 @@ def demo(tmp_path):
 @pytest.fixture
 def no_models(tmp_path, monkeypatch):
     """Settings that name models which are not there."""
-    names = ("encoder", "multilingual_encoder", "nli", "multilingual_nli")
+    names = ("encoder", "multilingual_encoder", "nli", "multilingual_nli", "reranker")
     settings = "[models]\n" + "".join(f"{name} = '{tmp_path / 'missing' / name}'\n" for name in names)
     monkeypatch.setenv("GARDEN_CONFIG_DIR", str(write_files(tmp_path / "config", {"config.toml": settings})))

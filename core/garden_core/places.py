@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from garden_core.errors import GardenError
+from garden_core.memory import digest
 
 APP = "memory-garden"
 STATE = ".garden"
@@ -22,6 +23,13 @@ def locate(root: Path, file: str) -> Path:
 
 def cache_dir() -> Path:
     path = Path(os.environ.get("GARDEN_CACHE_DIR") or platformdirs.user_cache_dir(APP))
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def garden_cache(root: Path) -> Path:
+    """What is worked out from one folder. It holds that folder's text, so a purge empties it."""
+    path = cache_dir() / "gardens" / digest(str(root))
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
 

@@ -115,6 +115,7 @@ class ModelSettings(Section, frozen=True):
     multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     nli: str = "cross-encoder/nli-MiniLM2-L6-H768"
     multilingual_nli: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     idle_minutes: Positive = 10
 
 

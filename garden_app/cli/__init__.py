@@ -6,11 +6,11 @@ import sys
 
 import click
 
-from garden_app.cli import changing, reading, reviewing, starting
+from garden_app.cli import changing, reading, reviewing, serving, sharing, starting
 from garden_app.cli.shell import cli, say
 from garden_core.errors import GardenError
 
-__all__ = ["changing", "main", "reading", "reviewing", "starting"]
+__all__ = ["changing", "main", "reading", "reviewing", "serving", "sharing", "starting"]
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from itertools import islice
 
 import click
 import msgspec
@@ -109,13 +110,13 @@ def search(run: Run, query: str, limit: int, no_wait: bool, **facets: tuple[str,
     allowed, by_meaning = matching(garden, _chosen(facets)), garden.settled
     for line in sys.stdin if query == "-" else [query]:
         try:
-            found = run.garden.search(line.strip(), by_meaning=by_meaning)
+            hits = run.garden.search(line.strip(), by_meaning=by_meaning, among=allowed)
         except ModelsUnavailable as error:
             say(f"garden: Searching by keyword only. {error}", aside=True)
-            found = run.garden.search(line.strip(), by_meaning=(by_meaning := False))
-        hits = [hit for hit in found if allowed[hit.row]]
-        records = [memory_record(garden, hit.row) | {"score": round(hit.score, 4)} for hit in hits[:limit]]
-        run.answer(records, partial(printing.memories, garden, [hit.row for hit in hits[:limit]]))
+            hits = run.garden.search(line.strip(), by_meaning=(by_meaning := False), among=allowed)
+        best = list(islice(hits, limit))
+        records = [memory_record(garden, hit.row) | {"score": round(hit.score, 4)} for hit in best]
+        run.answer(records, partial(printing.memories, garden, [hit.row for hit in best]))
         if not run.as_json and not 0 < len(hits) <= limit:
             say(
                 f"The best {limit} of {len(hits):,}; --limit gives more." if hits else "Nothing matches.",

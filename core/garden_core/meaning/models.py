@@ -58,6 +58,13 @@ class Models:
         keys = ["\0".join((edition, *pair)) for pair in pairs]
         return self._rows("compare", model, keys, pairs, progress, doing)
 
+    @property
+    def warm(self) -> bool:
+        """Whether a query would be encoded at once, with no worker to start and no model to load."""
+        if connection := _connect():
+            connection.close()
+        return connection is not None
+
     def forget(self, texts: Sequence[str]) -> None:
         """Take their vectors out of the cache."""
         for model in (self.names.encoder, self.names.multilingual_encoder):
