@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from garden_core.clock import iso
@@ -45,14 +46,15 @@ class ClaudeCode(Format):
         )
 
     def unloaded(self, folder: Listing) -> list[Unloaded]:
-        lines = editing.split_lines(folder.text(INDEX).rstrip())
-        sizes = accumulate(len(line.encode()) for line in lines[:_LOADED_LINES])
-        loaded = sum(size <= _LOADED_BYTES for size in sizes)
-        return [Unloaded(INDEX, loaded + 1, len(lines), len(lines) - loaded)] if loaded < len(lines) else []
+        index = folder.text(INDEX).rstrip()
+        first = editing.split_lines(index[: _LOADED_BYTES + 1])[:_LOADED_LINES]
+        loaded = sum(size <= _LOADED_BYTES for size in accumulate(len(line.encode()) for line in first))
+        lines = len(editing.bare_lines(index))
+        return [Unloaded(INDEX, loaded + 1, lines, lines - loaded)] if loaded < lines else []
 
     def core_room(self, folder: Listing) -> int | None:
         index = folder.text(INDEX)
-        spare_lines = _LOADED_LINES - len(editing.split_lines(index))
+        spare_lines = _LOADED_LINES - len(editing.bare_lines(index))
         return min(_LOADED_BYTES - len(index.encode()), spare_lines * _LOADED_BYTES // _LOADED_LINES)
 
     def to_evict(self, gap: Unloaded, text: str, lightest: Sequence[Memory]) -> list[Memory]:
@@ -70,11 +72,11 @@ class ClaudeCode(Format):
         return [lightest[rank] for rank in dict.fromkeys(evicted)]
 
     def index_faults(self, folder: Listing, memories: Sequence[Memory]) -> list[IndexFault]:
-        pointed = dict.fromkeys(targets(folder.text(INDEX)))
+        pointed = _pointed(folder.text(INDEX))
         # What is hidden or outside the folder is not looked at, so it is not judged.
         dead = [note for note in pointed if note not in folder.files and "/." not in f"/{note}"]
-        unseen = {memory.file: memory for memory in memories if memory.file != INDEX}
-        reached = list(pointed)
+        unseen = {m.file: m for m in memories if m.file not in pointed and m.file != INDEX}
+        reached = [link for m in memories if m.file in pointed and m.file != INDEX for link in m.links]
         while reached:
             if note := unseen.pop(reached.pop(), None):
                 reached += note.links
@@ -131,6 +133,11 @@ class ClaudeCode(Format):
                 editing.insert(files.lines(_MORE), 0, f"---\n{header}\n---")
             move_blocks(files, INDEX, starts, lambda _: _MORE)
             add_pointer(files.lines(INDEX), _MORE, _MORE_TITLE)
+
+
+@lru_cache(maxsize=1)
+def _pointed(index: str) -> dict[str, None]:
+    return dict.fromkeys(targets(index))
 
 
 def _title(note: Memory) -> str:

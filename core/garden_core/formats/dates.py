@@ -3,8 +3,6 @@
 import re
 from datetime import datetime
 
-from dateutil import parser
-
 from garden_core.clock import parse_time
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -16,6 +14,8 @@ def read_date(text: str) -> float | None:
     """None for 03/06/2025, which is March to some and June to others."""
     if (time := parse_time(text)) is not None or not _YEAR.search(text) or len(text) > 60:
         return time
+    from dateutil import parser
+
     year_first = bool(_YEAR.match(text))
     try:
         found = {

@@ -2,8 +2,7 @@
 
 import json
 import re
-
-from rapidfuzz.distance import Indel
+from collections.abc import Sequence
 
 from garden_core.formats.blocks import Block, read_blocks
 from garden_core.formats.header import read_header
@@ -19,12 +18,28 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def bare_lines(text: str) -> list[str]:
+    """The same lines without their endings."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
 def ending(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
 def bare(lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
+
+
+def shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Each run of lines that stays the same: its start in the old, in the new, and its length.
+
+    The last one is empty, and lies at the end of both.
+    """
+    from rapidfuzz.distance import Indel
+
+    return [(run.a, run.b, run.size) for run in Indel.opcodes(old, new).as_matching_blocks()]
 
 
 def blocks_of(lines: list[str]) -> list[Block]:
@@ -59,8 +74,8 @@ def rewrite(lines: list[str], memory: Memory, text: str) -> None:
     indent = marker if ">" in marker else " " * len(marker)
     eol = ending(source[0]) or newline(lines)
     result = [(indent + line).rstrip() + eol for line in new]
-    for same in Indel.opcodes(old[1:], new[1:]).as_matching_blocks():
-        result[same.b + 1 : same.b + 1 + same.size] = source[same.a + 1 : same.a + 1 + same.size]
+    for was, at, size in shared_runs(old[1:], new[1:]):
+        result[at + 1 : at + 1 + size] = source[was + 1 : was + 1 + size]
     result[0] = source[0] if old[0] == new[0] else marker + new[0] + eol
     result = [line if ending(line) else line + eol for line in result]
     result[-1] = result[-1].rstrip("\r\n") + ending(source[-1])
@@ -78,10 +93,10 @@ def replace_all(lines: list[str], text: str) -> None:
     """Give a file new content. Lines that stay keep their endings, and new ones take the file's."""
     eol, new = newline(lines), split_lines(text)
     result = [line.rstrip("\r\n") + eol * bool(ending(line)) for line in new]
-    for same in Indel.opcodes(bare(lines), bare(new)).as_matching_blocks():
-        for step in range(same.size):
-            if ending(lines[same.a + step]) and ending(new[same.b + step]):
-                result[same.b + step] = lines[same.a + step]
+    for was, at, size in shared_runs(bare(lines), bare(new)):
+        for step in range(size):
+            if ending(lines[was + step]) and ending(new[at + step]):
+                result[at + step] = lines[was + step]
     lines[:] = result
 
 

@@ -104,7 +104,7 @@ class Graph(Format):
 
 
 def _graphs(folder: Listing) -> tuple[str, ...]:
-    named = (f for f in folder.files if "/" not in f and (f.endswith(".jsonl") or f == "memory.json"))
+    named = [f for f in folder.files if f.endswith(".jsonl") and "/" not in f] + ["memory.json"]
     return tuple(sorted(file for file in named if _ENTITY_LINE.search(folder.text(file))))
 
 

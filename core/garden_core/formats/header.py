@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-import yaml
-
 from garden_core.formats.dates import read_date
 
 _FIELD = re.compile(r"\s*([\w-]+)\s*:(.*)")
@@ -21,19 +19,24 @@ class Header:
 
     def text(self, *keys: str) -> str:
         """The first of these keys that holds a string."""
-        values = (self.fields.get(key) for key in keys)
-        return next((value.strip() for value in values if isinstance(value, str) and value.strip()), "")
+        for key in keys:
+            if isinstance(value := self.fields.get(key), str) and (text := value.strip()):
+                return text
+        return ""
 
     def items(self, key: str) -> tuple[str, ...]:
         """A list, written as one or as a string with commas."""
-        value = self.fields.get(key, [])
+        value = self.fields.get(key)
         parts = value.strip("[]").split(",") if isinstance(value, str) else value
         if not isinstance(parts, list):
             return ()
         return tuple(filter(None, (part.strip(" \"'#") for part in parts if isinstance(part, str))))
 
     def time(self, *keys: str) -> float | None:
-        return next((time for key in keys if (time := read_date(self.text(key))) is not None), None)
+        for key in keys:
+            if key in self.fields and (time := read_date(self.text(key))) is not None:
+                return time
+        return None
 
     def share(self, key: str) -> float:
         """A number from -1 to 1; 0 if it is anything else."""
@@ -62,6 +65,8 @@ def read_header(lines: list[str], *, as_yaml: bool = True) -> Header:
 
 
 def _yaml_fields(body: list[str]) -> dict[str, object]:
+    import yaml
+
     try:
         fields = yaml.load("\n".join(body), yaml.CBaseLoader)
     except yaml.YAMLError:

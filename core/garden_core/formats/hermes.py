@@ -115,8 +115,9 @@ def _tidy(lock: Path) -> None:
 
 def _has_sign(folder: Listing, home: str) -> bool:
     files = [home + name for name in _LIMITS if home + name in folder.files]
-    return any(
-        f"{f}.lock" in folder.files or any(map(_is_sign, editing.split_lines(folder.text(f)))) for f in files
+    texts = (text for text in map(folder.text, files) if _SIGN in text)
+    return any(f"{file}.lock" in folder.files for file in files) or any(
+        _is_sign(line) for text in texts for line in editing.bare_lines(text)
     )
 
 

@@ -23,7 +23,7 @@ class Letta(Format):
 
     def recognises(self, folder: Listing) -> bool:
         system = (file for file in folder.files if file.startswith("system/") and self.holds(file))
-        return any("description" in folder.header(file) for file in system)
+        return folder.has_folder("system") and any("description" in folder.header(file) for file in system)
 
     def holds(self, file: str) -> bool:
         return file.endswith(".md") and not file.startswith("skills/")

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from garden_core.clock import day_of, parse_time
 from garden_core.formats.blocks import Block, read_blocks
-from garden_core.formats.editing import append_under, bare, bullet, split_lines
+from garden_core.formats.editing import append_under, bare_lines, bullet
 from garden_core.formats.header import read_header
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add
@@ -46,8 +46,17 @@ class Page:
 
     def __init__(self, file: str, text: str, *, yaml_header: bool = True) -> None:
         self.file = file
-        self.lines = bare(split_lines(text))
-        self.header = read_header(self.lines, as_yaml=yaml_header)
+        self.lines = bare_lines(text)
+        self.header = header = read_header(self.lines, as_yaml=yaml_header)
+        created = header.time("created", "date", "modified")
+        self._tags = header.items("tags")
+        self._stated: dict[str, Any] = {
+            "file": file,
+            "created": created or 0.0,
+            "dated": "file" if created is None else "stated",
+            "speaker": header.text("speaker", "author"),
+            "names": tuple(filter(None, (header.text("name"), header.text("title")))),
+        }
 
     def blocks(self, **fields: Any) -> list[Memory]:
         blocks = read_blocks(self.lines, self.header.length)
@@ -88,28 +97,29 @@ class Page:
         return "\n".join(line.rstrip() for line in self.lines[start:end])
 
     def _from_block(self, block: Block, fields: dict[str, Any]) -> Memory:
-        opening = OPENING_DATE.match(block.text)
-        dates = [opening[1]] if opening else []
-        dates += [date for heading in reversed(block.context) for date in DATE.findall(heading)]
-        created = next((time for time in map(parse_time, dates) if time is not None), None)
+        created = None if "created" in fields else _date_of(block)
         dated = {} if created is None else {"created": created, "dated": "stated"}
         return self._memory(block.start, block.text, {"context": block.context} | dated | fields)
 
     def _memory(self, start: int, text: str, fields: dict[str, Any]) -> Memory:
-        header = self.header
-        prose = _INLINE_CODE.sub("", FENCED.sub("", text))
-        links = _WIKI_LINK.findall(prose) + [link_target(self.file, to) for to in FILE_LINK.findall(prose)]
-        created = header.time("created", "date", "modified")
-        common: dict[str, Any] = {
-            "id": digest(self.file, text),
-            "created": created or 0.0,
-            "dated": "file" if created is None else "stated",
-            "speaker": header.text("speaker", "author"),
-            "names": tuple(filter(None, (header.text("name"), header.text("title")))),
-        }
-        stated = {
-            "tags": (*fields.get("tags", ()), *header.items("tags"), *_TAG.findall(prose)),
-            "links": (*fields.get("links", ()), *links),
-        }
-        lists: dict[str, Any] = {key: tuple(dict.fromkeys(values)) for key, values in stated.items()}
-        return Memory(file=self.file, line=start + 1, text=text, **(common | fields | lists))
+        tags, links = (*fields.get("tags", ()), *self._tags), fields.get("links", ())
+        if "#" in text or "[" in text:
+            prose = _INLINE_CODE.sub("", FENCED.sub("", text))
+            tags += (*_TAG.findall(prose),)
+            links += (
+                *_WIKI_LINK.findall(prose),
+                *(link_target(self.file, to) for to in FILE_LINK.findall(prose)),
+            )
+        own = {"line": start + 1, "text": text, "tags": _unique(tags), "links": _unique(links)}
+        return Memory(**{"id": digest(self.file, text), **self._stated, **fields, **own})
+
+
+def _date_of(block: Block) -> float | None:
+    opening = OPENING_DATE.match(block.text)
+    dates = [opening[1]] if opening else []
+    dates += [date for heading in reversed(block.context) for date in DATE.findall(heading)]
+    return next((time for time in map(parse_time, dates) if time is not None), None)
+
+
+def _unique(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names and tuple(dict.fromkeys(names))

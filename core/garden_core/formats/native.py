@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -31,12 +32,12 @@ class Native(Format):
     has_shelf = True
 
     def recognises(self, folder: Listing) -> bool:
-        if INDEX in folder.files and folder.has_folder("active"):
-            return True
+        if not folder.has_folder("active"):
+            return False
         headers = (
             folder.header(file) for file in folder.files if file.startswith("active/") and self.holds(file)
         )
-        return any("id" in header and "sector" in header for header in headers)
+        return INDEX in folder.files or any("id" in header and "sector" in header for header in headers)
 
     def holds(self, file: str) -> bool:
         return file.endswith(".md") and file.partition("/")[0] in PLACES
@@ -66,14 +67,15 @@ class Native(Format):
         )
 
     def index_faults(self, folder: Listing, memories: Sequence[Memory]) -> list[IndexFault]:
-        if (index := _parse_index(folder.text(INDEX))) is None:
+        if (listed := _listed(folder.text(INDEX))) is None:
             return []
-        listed = dict.fromkeys(str(entry.get("file")) for entry in index.values())
+        files = folder.files
+        unlisted = (memory for memory in memories if memory.file not in listed)
         # A note without an id gets a new one from the owner at each read, so no entry can be right.
-        notes = (m.file for m in memories if not m.retired and m.id != m.file.removesuffix(".md"))
+        notes = (m.file for m in unlisted if not m.retired and m.id != m.file.removesuffix(".md"))
         return [
-            *(IndexFault("dead_pointer", INDEX, file) for file in listed if file not in folder.files),
-            *(IndexFault("unlisted", INDEX, file) for file in notes if file not in listed),
+            *(IndexFault("dead_pointer", INDEX, file) for file in listed if file not in files),
+            *(IndexFault("unlisted", INDEX, file) for file in notes),
         ]
 
     def mend(self, fault: IndexFault, note: Memory | None) -> Revise:
@@ -144,8 +146,14 @@ def _parse_index(text: str) -> dict[str, dict[str, Any]] | None:
     """None for a missing or invalid index, which the owner rebuilds by itself."""
     try:
         return msgspec.json.decode(text, type=dict[str, dict[str, Any]])
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         return None
+
+
+@lru_cache(maxsize=1)
+def _listed(text: str) -> dict[str, None] | None:
+    index = _parse_index(text)
+    return None if index is None else dict.fromkeys(str(entry.get("file")) for entry in index.values())
 
 
 def _updated(text: str, notes: Sequence[Memory], gone: set[str]) -> str:

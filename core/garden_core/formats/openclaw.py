@@ -47,10 +47,9 @@ class OpenClaw(Plain):
     log_folder = "memory"
 
     def recognises(self, folder: Listing) -> bool:
-        return any(
-            file in ("SOUL.md", "IDENTITY.md", "USER.md")
-            or (file.startswith("memory/") and file.endswith(".md"))
-            for file in folder.files
+        logs = (file.startswith("memory/") and file.endswith(".md") for file in folder.files)
+        return any(file in folder.files for file in ("SOUL.md", "IDENTITY.md", "USER.md")) or (
+            folder.has_folder("memory") and any(logs)
         )
 
     def holds(self, file: str) -> bool:

@@ -4,8 +4,6 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-import chardet
-
 from garden_core.errors import Unreadable
 
 LARGEST_FILE = 50_000_000
@@ -26,6 +24,11 @@ class Decoded:
 
 
 def decode(data: bytes) -> Decoded:
+    # Nothing to guess: only UTF-16, UTF-32 and ISO-2022 look like ASCII, and they need these two bytes.
+    if data.isascii() and b"\0" not in data and b"\x1b" not in data:
+        return Decoded(data.decode())
+    import chardet
+
     # chardet calls text with many escape codes binary; decoding decides.
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
     name = found["encoding"] or "utf-8"

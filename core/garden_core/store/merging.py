@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
-from rapidfuzz.distance import Indel
-
-from garden_core.formats.editing import bare, ending, json_like, newline
+from garden_core.formats.editing import bare, ending, json_like, newline, shared_runs
 from garden_core.prose import has_words
 
 Lines = list[str]
@@ -37,16 +35,16 @@ def merge(file: str, before: Lines, after: Lines, current: Lines) -> str:
 def hunks(old: Lines, new: Lines) -> list[tuple[int, int, Lines]]:
     """Each run of old lines that differs, with the lines that take its place."""
     found, a, b = [], 0, 0
-    for block in Indel.opcodes(bare(old), bare(new)).as_matching_blocks():
-        if block.a > a or block.b > b:
-            found.append((a, block.a, new[b : block.b]))
-        a, b = block.a + block.size, block.b + block.size
+    for was, at, size in shared_runs(bare(old), bare(new)):
+        if was > a or at > b:
+            found.append((a, was, new[b:at]))
+        a, b = was + size, at + size
     return found
 
 
 def _merge_lines(before: Lines, after: Lines, current: Lines) -> Lines:
-    blocks = Indel.opcodes(bare(before), bare(current)).as_matching_blocks()
-    places = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    runs = shared_runs(bare(before), bare(current))
+    places = {was + step: at + step for was, at, size in runs for step in range(size)}
     merged = list(current)
     for start, end, new in reversed(hunks(before, after)):
         if any(line not in places and has_words(before[line]) for line in range(start, end)):

@@ -4,8 +4,6 @@ import difflib
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from rapidfuzz import fuzz, utils
-
 from garden_core.errors import Conflict, Unreadable
 from garden_core.formats.editing import bare, split_lines
 from garden_core.prose import MASK, mask, secrets_in
@@ -62,6 +60,8 @@ class Patch:
         """
         if current in (self.before, self.after):
             return current == self.after
+        from rapidfuzz import fuzz, utils
+
         now, before, after = (_said(side) for side in (current, self.before, self.after))
         old, left, wanted = Counter(before), Counter(now), Counter(after)
         fresh = " ".join(left - old)
