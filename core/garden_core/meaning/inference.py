@@ -1,64 +1,93 @@
 """The models themselves. Only the worker process imports this, because torch takes seconds to load."""
 
 from collections.abc import Callable
-from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
-from garden_core.arrays import Floats
-from garden_core.meaning.adapters import adapter_of, edition_of
+from garden_core.arrays import Floats, unit
+from garden_core.meaning.adapters import adapter_of
 
 NLI_LABELS = ("contradiction", "entailment", "neutral")
+_building = Lock()
+"""transformers patches its own classes while it builds a model."""
 
 
-@cache
-def _load(kind: Any, name: str) -> Any:
+def load(task: str, name: str) -> Any:
+    """The model that does a task, from the hub if need be."""
     try:
-        return kind(name, local_files_only=True)
+        return _built(task, name)
     except OSError:
         # Asking the hub only for what is missing keeps every later start offline and quick.
-        return kind(name)
+        _kind(task)(name)
+        return _built(task, name)
 
 
-def encode(model: str, texts: list[str]) -> Floats:
-    """One unit vector a text."""
-    vectors = _load(SentenceTransformer, model).encode(
-        texts, normalize_embeddings=True, show_progress_bar=False
-    )
-    return np.asarray(vectors, np.float32)
+def between_layers(model: Any, pause: Callable[[], None]) -> None:
+    """Have the model call `pause` every few milliseconds of its work."""
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.LayerNorm):
+            layer.register_forward_pre_hook(lambda *_: pause())
 
 
-def judge(model: str, pairs: list[list[str]]) -> Floats:
-    """For each premise and hypothesis, the chances of NLI_LABELS."""
-    return _chances(_load(CrossEncoder, model).float(), pairs)
+def _kind(task: str) -> Any:
+    return SentenceTransformer if task == "encode" else CrossEncoder
 
 
-def compare(model: str, pairs: list[list[str]]) -> Floats:
-    """For each two statements, the chances that they conflict, say the same, or do neither."""
-    return _chances(_adapted(model, edition_of(model)), pairs)
+def _built(task: str, name: str) -> Any:
+    with _building:
+        model = _kind(task)(name, local_files_only=True).float().eval()
+    if task == "compare":
+        _adapt(model, name)
+    if task == "judge":
+        return model
+    if model.device.type != "cpu":
+        return model if task == "compare" else model.half()
+    # bfloat16 is three times as fast where the processor has it, and several times slower elsewhere.
+    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return model.bfloat16() if native else model
 
 
-def _chances(judge: Any, pairs: list[list[str]]) -> Floats:
-    columns = {label.lower(): int(column) for column, label in judge.config.id2label.items()}
-    chances = judge.predict(pairs, apply_softmax=True, show_progress_bar=False, convert_to_tensor=True)
-    return np.asarray(chances.float().cpu())[:, [columns[label] for label in NLI_LABELS]]
-
-
-@cache
-def _adapted(model: str, edition: str) -> Any:
-    """A second copy of an NLI model, with its adapter added into its weights."""
-    judge = _load.__wrapped__(CrossEncoder, model).float()
-    with np.load(str(adapter_of(model))) as adapter, torch.no_grad():
+def _adapt(judge: Any, name: str) -> None:
+    """Add an NLI model's adapter into its weights."""
+    with np.load(str(adapter_of(name))) as adapter, torch.no_grad():
         for layer, factors in adapter.items():
             weight = judge.model.get_submodule(layer).weight
             up, down = torch.split(torch.from_numpy(factors).to(weight), list(weight.shape))
             weight += up @ down.T
-    # bfloat16 is four times as fast where the processor has it, and several times slower elsewhere.
-    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return judge.bfloat16() if native and judge.device.type == "cpu" else judge
 
 
-TASKS: dict[str, Callable[[str, list[Any]], Floats]] = {"encode": encode, "judge": judge, "compare": compare}
+def _vectors(encoder: Any, texts: list[str]) -> Floats:
+    """One unit vector a text."""
+    return unit(_array(encoder.encode(texts, show_progress_bar=False, convert_to_tensor=True)))
+
+
+def _chances(judge: Any, pairs: list[list[str]]) -> Floats:
+    """For each pair, the chances of NLI_LABELS."""
+    columns = {label.lower(): int(column) for column, label in judge.config.id2label.items()}
+    chances = judge.predict(pairs, apply_softmax=True, show_progress_bar=False, convert_to_tensor=True)
+    return _array(chances)[:, [columns[label] for label in NLI_LABELS]]
+
+
+def _odds(reranker: Any, pairs: list[list[str]]) -> Floats:
+    """For each question and passage, the log-odds that the passage answers it."""
+    raw = torch.nn.Identity()
+    odds = reranker.predict(
+        pairs, batch_size=8, activation_fn=raw, show_progress_bar=False, convert_to_tensor=True
+    )
+    return _array(odds).reshape(len(pairs), 1)
+
+
+def _array(tensor: Any) -> Floats:
+    return np.asarray(tensor.float().cpu())
+
+
+TASKS: dict[str, Callable[[Any, list[Any]], Floats]] = {
+    "encode": _vectors,
+    "judge": _chances,
+    "compare": _chances,
+    "rerank": _odds,
+}

@@ -1,12 +1,12 @@
 """Ask the worker for vectors and judgements, through the cache."""
 
-import subprocess
+import os
+import socket
 import sys
 import time
-from collections.abc import Sequence
-from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client, Connection
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -19,9 +19,16 @@ from garden_core.progress import Progress, quiet
 from garden_core.settings import ModelSettings
 from garden_core.store.cache import Cache
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 _START_SECONDS = 60
-# Small enough that a search, which waits for the batch before it, still feels quick.
-_CHARACTERS_PER_BATCH = 6_000
+_CHARACTERS_PER_BATCH = {"encode": 20_000, "judge": 6_000, "compare": 6_000}
+"""About half a second of work, which is as long as a new memory waits for its turn."""
+_WINDOW = 4_000
+"""Texts are reordered only within runs of this many, so what a caller puts first is done first."""
+_THRIFT = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "MALLOC_ARENA_MAX": "1"}
+"""The worker must not spin while it waits, nor keep memory for each shape of batch and each thread."""
 
 
 class Models:
@@ -58,17 +65,45 @@ class Models:
         keys = ["\0".join((edition, *pair)) for pair in pairs]
         return self._rows("compare", model, keys, pairs, progress, doing)
 
-    @property
-    def warm(self) -> bool:
-        """Whether a query would be encoded at once, with no worker to start and no model to load."""
-        if connection := _connect():
-            connection.close()
-        return connection is not None
+    def encode_query(self, model: str, texts: Sequence[str]) -> Floats:
+        """As `encode`, for a few texts that someone waits for. They go first, and are never stored."""
+        return _array(self._ask(Request("encode", model, list(texts), urgent=True)))
+
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """For each question and passage, the log-odds that the passage answers it. Never stored."""
+        return _array(self._ask(Request("rerank", self.names.reranker, list(pairs), urgent=True))).ravel()
+
+    def warm(self, encoder: str | None = None) -> bool:
+        """Whether a search would be answered at once, with no worker to start and no model to load.
+
+        A reranker that has proved unavailable counts as loaded. This never starts or waits for anything.
+        """
+        address = _address()
+        if not address or not set(self._for_search(encoder)) <= set(address.ready):
+            return False
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            return probe.connect_ex(address.socket) == 0
+
+    def warm_up(self, encoder: str | None = None, *, wait: bool = True) -> None:
+        """Load the encoder and, if it can be had, the reranker. Without `wait`, only set that going."""
+        encoding, reranking = (Request(task, model, []) for task, model in self._for_search(encoder))
+        if wait:
+            self._ask(encoding)
+            with suppress(ModelsUnavailable):
+                self._ask(reranking)
+            return
+        with suppress(OSError):
+            for request in (encoding, reranking):
+                self._send(request).close()
 
     def forget(self, texts: Sequence[str]) -> None:
         """Take their vectors out of the cache."""
         for model in (self.names.encoder, self.names.multilingual_encoder):
             Cache(f"encode {model}").forget(texts)
+
+    def _for_search(self, encoder: str | None) -> list[tuple[str, str]]:
+        return [("encode", encoder or self.names.encoder), ("rerank", self.names.reranker)]
 
     def _rows(
         self,
@@ -79,28 +114,26 @@ class Models:
         progress: Progress,
         doing: str,
     ) -> Floats:
-        if not keys:
-            return np.zeros((0, 0), np.float32)
         cache = Cache(f"{task} {model}")
         rows = cache.get(keys)
         missing = {key: value for key, value in zip(keys, inputs, strict=True) if key not in rows}
         total = len(rows) + len(missing)
-        for batch in _batches(list(missing)):
+        for batch in _batches(list(missing), _CHARACTERS_PER_BATCH[task]):
             progress(doing, len(rows), total)
             answers = self._ask(Request(task, model, [missing[key] for key in batch]))
             fresh = dict(zip(batch, answers, strict=True))
             cache.put(fresh)
             rows |= fresh
-        return (
-            np.frombuffer(b"".join(rows[key] for key in keys), np.float16)
-            .reshape(len(keys), -1)
-            .astype(np.float32)
-        )
+        return _array([rows[key] for key in keys])
+
+    def _send(self, request: Request) -> "Connection":
+        connection = _connect() or self._start()
+        connection.send_bytes(msgspec.msgpack.encode(request))
+        return connection
 
     def _ask(self, request: Request, *, retry: bool = True) -> list[bytes]:
         try:
-            with _connect() or self._start() as connection:
-                connection.send_bytes(msgspec.msgpack.encode(request))
+            with self._send(request) as connection:
                 reply = msgspec.msgpack.decode(connection.recv_bytes(), type=Reply)
         except (EOFError, OSError):
             if retry:  # it may have left, idle, at that very moment
@@ -113,7 +146,9 @@ class Models:
             )
         return reply.rows
 
-    def _start(self) -> Connection:
+    def _start(self) -> "Connection":
+        import subprocess
+
         command = [
             sys.executable,
             "-P",
@@ -123,7 +158,12 @@ class Models:
         ]
         with address_file().with_suffix(".log").open("wb") as log:
             worker = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=_THRIFT | os.environ,
+                start_new_session=True,
             )
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
@@ -136,19 +176,37 @@ class Models:
         raise ConnectionError("the worker did not start")
 
 
-def _connect() -> Connection | None:
+def _address() -> Address | None:
     try:
-        address = msgspec.json.decode(address_file().read_bytes(), type=Address)
-        return Client(address.socket, authkey=address.key)
-    except (OSError, EOFError, AuthenticationError, msgspec.DecodeError):
+        return msgspec.json.decode(address_file().read_bytes(), type=Address)
+    except (OSError, msgspec.DecodeError):
         return None
 
 
-def _batches(keys: list[str]) -> list[list[str]]:
+def _connect() -> "Connection | None":
+    from multiprocessing import AuthenticationError
+    from multiprocessing.connection import Client
+
+    address = _address()
+    try:
+        return Client(address.socket, authkey=address.key) if address else None
+    except (OSError, EOFError, AuthenticationError):
+        return None
+
+
+def _array(rows: list[bytes]) -> Floats:
+    if not rows:
+        return np.zeros((0, 0), np.float32)
+    return np.frombuffer(b"".join(rows), np.float16).reshape(len(rows), -1).astype(np.float32)
+
+
+def _batches(keys: list[str], characters: int) -> Iterator[list[str]]:
     """Texts of like length go together, so that little of a batch is padding."""
-    batches: list[list[str]] = []
-    for key in sorted(keys, key=len):
-        if not batches or (len(batches[-1]) + 1) * max(len(key), 50) > _CHARACTERS_PER_BATCH:
-            batches.append([])
-        batches[-1].append(key)
-    return batches
+    for start in range(0, len(keys), _WINDOW):
+        batch: list[str] = []
+        for key in sorted(keys[start : start + _WINDOW], key=len):
+            if batch and (len(batch) + 1) * max(len(key), 50) > characters:
+                yield batch
+                batch = []
+            batch.append(key)
+        yield batch

@@ -8,62 +8,126 @@ import secrets
 import sys
 import threading
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
+from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
 
+from garden_core.errors import ModelsUnavailable
+from garden_core.meaning.adapters import edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
 
 
 class Worker:
-    def __init__(self) -> None:
-        self._busy = threading.Lock()
+    """Queries run in one lane and batches in another, which pauses while a query runs."""
+
+    def __init__(self, listener: Listener, key: bytes) -> None:
+        self._listener, self._published = listener, address_file()
+        self._address, self._publishing = Address(str(listener.address), key), threading.Lock()
+        self._queries, self._batches = ThreadPoolExecutor(1, "query"), ThreadPoolExecutor(1, "batch")
+        self._querying = threading.Lock()
+        self._models: dict[tuple[str, str, str], Any] = {}
+        self._loading: dict[tuple[str, str, str], threading.Lock] = defaultdict(threading.Lock)
+        self._talks: set[Connection] = set()
         self._last_used = time.monotonic()
 
     def serve(self, idle_seconds: float) -> None:
-        key, published = secrets.token_bytes(32), address_file()
-        with Listener(authkey=key, backlog=32) as listener:
-            threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
-            draft = published.with_suffix(".new")
-            draft.touch(0o600)
-            draft.write_bytes(msgspec.json.encode(Address(str(listener.address), key)))
-            draft.replace(published)
-            while published.exists() and (
-                self._busy.locked() or time.monotonic() - self._last_used < idle_seconds
-            ):
-                time.sleep(1)
-            published.unlink(missing_ok=True)
+        threading.Thread(target=self._accept, daemon=True).start()
+        self._publish()
+        while self._published.exists() and (self._talks or time.monotonic() - self._last_used < idle_seconds):
+            time.sleep(1)
+        self._published.unlink(missing_ok=True)
 
-    def _accept(self, listener: Listener) -> None:
+    def _publish(self) -> None:
+        draft = self._published.with_suffix(".new")
+        draft.touch(0o600)
+        draft.write_bytes(msgspec.json.encode(self._address))
+        draft.replace(self._published)
+
+    def _accept(self) -> None:
         while True:
             with suppress(AuthenticationError, EOFError, ConnectionError):
-                threading.Thread(target=self._talk, args=(listener.accept(),), daemon=True).start()
+                threading.Thread(target=self._talk, args=(self._listener.accept(),), daemon=True).start()
 
     def _talk(self, connection: Connection) -> None:
         with connection, suppress(EOFError, OSError):
             request = msgspec.msgpack.decode(connection.recv_bytes(), type=Request)
-            connection.send_bytes(msgspec.msgpack.encode(self._answer(request)))
+            self._talks.add(connection)
+            reply = self._answer(request)
+            self._last_used = time.monotonic()
+            self._talks.remove(connection)
+            connection.send_bytes(msgspec.msgpack.encode(reply))
 
     def _answer(self, request: Request) -> Reply:
-        with self._busy:
-            try:
-                from garden_core.meaning.inference import TASKS
+        try:
+            model = self._model(request.task, request.model)
+            if not request.inputs:
+                return Reply()
+            lane, work = (self._queries, self._run_first) if request.urgent else (self._batches, _run)
+            return Reply(lane.submit(work, request.task, model, request.inputs).result())
+        except Exception as error:  # whatever a model raises is the client's to report
+            return Reply(error=_cause(error))
 
-                rows = TASKS[request.task](request.model, request.inputs)
-                return Reply([row.tobytes() for row in rows.astype("float16")])
-            except Exception as error:  # whatever a model raises is the client's to report
-                return Reply(error=str(error).strip().split("\n")[0] or type(error).__name__)
-            finally:
-                self._last_used = time.monotonic()
+    def _model(self, task: str, name: str) -> Any:
+        key = (task, name, edition_of(name) if task == "compare" else "")
+        with self._loading[key]:
+            if key not in self._models:
+                self._models[key] = self._load(task, name)
+                with self._publishing:
+                    self._address.ready.append((task, name))
+                    if self._published.exists():
+                        self._publish()
+        if isinstance(self._models[key], str):
+            raise ModelsUnavailable(self._models[key])
+        return self._models[key]
+
+    def _load(self, task: str, name: str) -> Any:
+        """The model; or why there is no reranker, so that no later search waits for the hub again."""
+        with self._loading["", "", ""]:  # importing from two threads at once can deadlock
+            from garden_core.meaning import inference
+        try:
+            model = inference.load(task, name)
+        except Exception as error:
+            if task != "rerank":
+                raise
+            return _cause(error)
+        inference.between_layers(model, self._give_way)
+        # A model's first run is slow, and sets up its tokenizer, which both lanes then share.
+        _run(task, model, ["A first text."] if task == "encode" else [["A first text.", "And a second."]])
+        return model
+
+    def _run_first(self, task: str, model: Any, inputs: list[Any]) -> list[bytes]:
+        with self._querying:
+            return _run(task, model, inputs)
+
+    def _give_way(self) -> None:
+        if not threading.current_thread().name.startswith("query"):
+            with self._querying:
+                pass
+
+
+def _run(task: str, model: Any, inputs: list[Any]) -> list[bytes]:
+    from garden_core.meaning.inference import TASKS
+
+    return [row.tobytes() for row in TASKS[task](model, inputs).astype("float16")]
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().split("\n")[0] or type(error).__name__
 
 
 def main() -> None:
     os.nice(5)  # the person's screen and their agent come first
-    with suppress(Timeout), FileLock(address_file().with_suffix(".lock"), timeout=2):
-        Worker().serve(float(sys.argv[1]))
+    sys.setswitchinterval(0.0002)  # a query takes the interpreter back from a loading model hundreds of times
+    key = secrets.token_bytes(32)
+    lock = FileLock(address_file().with_suffix(".lock"), timeout=2)
+    with suppress(Timeout), lock, Listener(authkey=key, backlog=32) as listener:
+        Worker(listener, key).serve(float(sys.argv[1]))
 
 
 if __name__ == "__main__":

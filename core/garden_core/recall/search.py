@@ -72,5 +72,5 @@ def _closeness(snapshot: Snapshot, query: str, models: Models) -> Floats:
     if not vectors or not len(vectors.passages) or (foreign([query])[0] and not vectors.multilingual):
         return snapshot.by_row(None)
     best = np.zeros(len(vectors.whole))
-    np.maximum.at(best, vectors.owners, vectors.passages @ models.encode(vectors.model, [query])[0])
+    np.maximum.at(best, vectors.owners, vectors.passages @ models.encode_query(vectors.model, [query])[0])
     return snapshot.by_row(best)
