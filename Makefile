@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DIR reaches the shell as data, so any folder name is safe.
 export GARDEN_DIR := $(value DIR)
 
-.PHONY: install run test lint screenshots
+.PHONY: install run test lint screenshots bench
 
 install: .venv/installed
 
@@ -26,3 +26,6 @@ lint: install
 
 screenshots: install
 	$(BIN)/python tests/screenshots.py screenshots
+
+bench: install
+	$(BIN)/python tests/benchmarks/run.py $(ARGS)
