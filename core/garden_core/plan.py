@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 from uuid import uuid4
 
+from msgspec import Struct
+
 from garden_core.memory import Memory
 
 MarkKind = Literal[
@@ -20,6 +22,8 @@ MarkKind = Literal[
     "source",  # value: the id of a memory that this one was derived from
     "retired",  # value: its grave, as JSON
     "restored",
+    "authored",  # the agent chose to keep it; value: its Authorship, as JSON
+    "declined",  # outside the journal; value: the Authorship of a fragment that was not kept, as JSON
     "label",  # a label whose list was retired, which does not make it a memory
     "rewritten",  # value: the new text
     "superseded",  # one of its claims lost a contradiction
@@ -59,6 +63,24 @@ class Restore:
     memory: Memory
 
 
+class Authorship(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the garden made of something that an agent offered it."""
+
+    type: str
+    reasons: tuple[str, ...]
+    resonance: float = 0.0
+    """On arrival."""
+    signals: dict[str, float] = {}
+    gates: tuple[str, ...] = ()
+    """Those that were open, the rarest first."""
+    motifs: tuple[str, ...] = ()
+    depth: str = ""
+    echoes: tuple[str, ...] = ()
+    chain: tuple[str, ...] = ()
+    """The ids along its strongest echo."""
+    signature: str = ""
+
+
 @dataclass(frozen=True)
 class Add:
     text: str
@@ -71,6 +93,7 @@ class Add:
     sector: str = ""
     valence: float = 0.0
     speaker: str = ""
+    authorship: Authorship | None = None
     id: str = field(default_factory=lambda: str(uuid4())[:12])
     """Used where the format stores ids; made here so that the preview and the write agree."""
 

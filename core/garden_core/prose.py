@@ -4,8 +4,6 @@ import re
 import textwrap
 from unicodedata import category
 
-from rapidfuzz.distance import Postfix
-
 from garden_core.clock import day_of
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
@@ -80,6 +78,8 @@ def unmask(text: str, original: str) -> str:
 
 def _turn(lead: str, old_leads: list[str], same_place: int | None) -> int | None:
     """Which of the old masks follows these words. None if the words and the order disagree."""
+    from rapidfuzz.distance import Postfix
+
     if old_leads.count(lead) == 1:
         return old_leads.index(lead)
     shared = [Postfix.similarity(lead.rstrip(), old.rstrip()) for old in old_leads]

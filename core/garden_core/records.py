@@ -1,15 +1,19 @@
 """The engine's answers as JSON-ready records. Their keys are a contract: add to them, never rename."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from garden_core.clock import iso
+from garden_core.clock import day_of, iso
 from garden_core.curation.handover import handover
 from garden_core.memory import Memory
 from garden_core.prose import is_superseded
+from garden_core.recall.context import Context
+from garden_core.recall.decisions import Decision, kept_decisions
+from garden_core.recall.manifest import sessions
 from garden_core.reflection.cycle import Cycle
 from garden_core.reflection.proposal import Proposal
 from garden_core.reflection.upkeep import is_crowded
@@ -24,6 +28,7 @@ from garden_core.store.patch import Patch
 from garden_core.store.writer import Change
 
 Record = dict[str, Any]
+_MOST_CHOSEN = 20
 
 
 def memory_record(garden: Snapshot, row: int) -> Record:
@@ -81,6 +86,7 @@ def explained_record(garden: Snapshot, row: int) -> Record:
         ]
 
     chain = patterns.chain(row)
+    authored = (each for each in kept_decisions(garden.corpus) if each.memory == garden.memories[row])
     return memory_record(garden, row) | {
         "signals": {part.name.replace("on ", ""): round(part.value, 6) for part in parts},
         "why": {part.name.replace("on ", ""): part.why for part in parts},
@@ -97,6 +103,7 @@ def explained_record(garden: Snapshot, row: int) -> Record:
         "links": garden.memories[row].links,
         "sources": garden.memories[row].sources,
         "recalls": [iso(time) for time in garden.memories[row].recalls],
+        "authored": next(map(decision_record, authored), None),
     }
 
 
@@ -154,6 +161,58 @@ def item_record(item: Item) -> Record:
             }
             for claim in claims
         ],
+    }
+
+
+def context_record(context: Context) -> Record:
+    return {
+        "text": context.text,
+        "tokens": context.tokens,
+        "budget": context.budget,
+        "memories": [memory.id for memory in context.memories],
+        "quotes": [
+            {
+                "id": quote.candidate.memory and quote.candidate.memory.id,
+                "source": quote.candidate.source,
+                "fidelity": quote.fidelity,
+                "tokens": quote.tokens,
+                "score": round(quote.candidate.score, 4),
+                "disputed_by": [rival.memory.id for rival in quote.rivals],
+            }
+            for quote in context.quotes
+        ],
+        "loaded": [each.memory.id for each in context.loaded if each.memory],
+        "left_out": context.left_out,
+    }
+
+
+def decision_record(decision: Decision) -> Record:
+    return {
+        "kept": decision.kept,
+        "fate": decision.fate,
+        "id": decision.memory and decision.memory.id,
+        "time": iso(decision.at),
+        "preview": decision.preview,
+        **msgspec.structs.asdict(decision.authorship),
+        "gate": next(iter(decision.authorship.gates), None),
+    } | ({"instruction": decision.instruction} if decision.instruction else {})
+
+
+def manifest_record(garden: Snapshot, recent: list[Decision]) -> Record:
+    kept = kept_decisions(garden.corpus)
+    days = sessions(garden.corpus, kept)
+    counts = (session.get("authored_count") for session in days.values())
+    return {
+        "authored": sum(count for count in counts if isinstance(count, int)),
+        "peaks": days.get(day_of(garden.now), {}).get("significant_moments", []),
+        "chains": sum(len(session.get("echo_chains", ())) for session in days.values()),
+        "types": dict(Counter(each.authorship.type for each in kept if each.fate != "gone").most_common()),
+        "chose": [
+            {"id": each.memory and each.memory.id, "time": iso(each.at), "preview": each.preview}
+            for each in [each for each in reversed(kept) if each.text][:_MOST_CHOSEN]
+        ],
+        "decisions": [decision_record(decision) for decision in recent],
+        "sessions": days,
     }
 
 

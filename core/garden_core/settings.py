@@ -99,6 +99,44 @@ class ReflectionSettings(Section, frozen=True):
     wake_up_tokens: Count = 200
 
 
+class ContextSettings(Section, frozen=True):
+    budget: Count = 1_000
+    """In tokens."""
+    relevant: Share = 0.5
+    """The least relevance at which a memory matches a prompt."""
+    related: Share = 0.35
+    """The least at which it may join a match."""
+    working: Share = 1.0
+    """The priority of each source."""
+    semantic: Share = 0.9
+    person: Share = 0.85
+    motif: Share = 0.7
+    historical: Share = 0.6
+    old_days: Positive = 30
+    short_tokens: Count = 75
+    """A memory of no more than this is quoted whole at any age."""
+    fidelity_hours: tuple[Positive, Positive, Positive, Positive] = (1, 24, 168, 720)
+    """From each of these ages on, the share that is quoted and the most tokens."""
+    fidelity_shares: tuple[Share, Share, Share, Share] = (0.75, 0.5, 0.25, 0.1)
+    fidelity_tokens: tuple[Count, Count, Count, Count] = (300, 200, 100, 50)
+
+    def __post_init__(self) -> None:
+        if list(self.fidelity_hours) != sorted(self.fidelity_hours):
+            raise ValueError("fidelity_hours must rise")
+
+
+class AuthoringSettings(Section, frozen=True):
+    resonance: Share = 0.7
+    """Above this on arrival, a fragment is kept."""
+    motifs: tuple[str, ...] = ()
+    """Established, besides the significant ones and those that name a constellation."""
+    least_motifs: Few = 3
+    trust: Share = 0.8
+    silence_depth: Annotated[float, Meta(ge=0)] = 3
+    cascade: Share = 0.8
+    moment: Share = 0.9
+
+
 class Settings(Section, frozen=True):
     """A folder's `.garden/config.toml`."""
 
@@ -108,6 +146,8 @@ class Settings(Section, frozen=True):
     echoes: EchoSettings = field(default_factory=EchoSettings)
     review: ReviewSettings = field(default_factory=ReviewSettings)
     reflection: ReflectionSettings = field(default_factory=ReflectionSettings)
+    context: ContextSettings = field(default_factory=ContextSettings)
+    authoring: AuthoringSettings = field(default_factory=AuthoringSettings)
 
 
 class ModelSettings(Section, frozen=True):

@@ -1,34 +1,13 @@
 """The `garden` command. The engine is imported inside each command, so that help and errors are instant."""
 
-import os
-import re
 import sys
-
-import click
-
-from garden_app.cli import changing, reading, reviewing, serving, sharing, starting
-from garden_app.cli.shell import cli, say
-from garden_core.errors import GardenError
-
-__all__ = ["changing", "main", "reading", "reviewing", "serving", "sharing", "starting"]
 
 
 def main() -> None:
-    try:
-        sys.exit(cli.main(prog_name="garden", standalone_mode=False))
-    except click.NoSuchOption as error:
-        _fail(f"{error.format_message()} Put -- before a text that starts with a dash, or see --help.", 2)
-    except click.UsageError as error:
-        command = error.ctx.command_path.removesuffix(" open") if error.ctx else "garden"
-        _fail(f"{re.sub(r'(?<![.?])$', '.', error.format_message())} See `{command} --help`.", 2)
-    except GardenError as error:
-        _fail(str(error), 1)
-    except click.Abort:
-        _fail("Stopped.", 130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
+        from garden_app.agent import hook
 
+        hook.run(sys.argv[2:])
+    from garden_app.cli.commands import run
 
-def _fail(message: str, status: int) -> None:
-    say(" ".join(f"garden: {message}".split()), aside=True)
-    sys.exit(status)
+    run()

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rich.cells import cell_len, set_cell_size
 
+from garden_app.agent.summary import authored_line, motif_line
 from garden_app.cli.shell import say
 from garden_app.text import GLYPHS, bar, date, glyph, one_line, percent
 from garden_core.clock import day_of
@@ -15,7 +16,8 @@ from garden_core.curation.repairs import Repair
 from garden_core.memory import Memory
 from garden_core.plan import Plan
 from garden_core.prose import counted, gist
-from garden_core.records import status_record
+from garden_core.recall.decisions import Decision, kept_decisions
+from garden_core.records import Record
 from garden_core.reflection.cycle import Cycle
 from garden_core.reflection.proposal import Proposal
 from garden_core.review.queue import Item
@@ -67,6 +69,10 @@ def explanation(garden: Snapshot, row: int) -> None:
     for part in decay_parts(garden, row) if decay.rate[row] else ():
         if part.value != 1:
             say(f"  rate × {part.value:.2f}  {part.why}")
+    for authored in kept_decisions(garden.corpus):
+        if authored.memory == memory:
+            say("\nThe agent chose to remember it", bold=True)
+            say(textwrap.indent("\n".join(authored.reasons), "  "))
     for title, forwards in (("Echoes", False), ("Echoed by", True)):
         if echoes := garden.patterns.echoes(row, forwards=forwards):
             say(f"\n{title}", bold=True)
@@ -79,8 +85,8 @@ def _parts(title: str, parts: list[Part]) -> None:
         say(f"  {part.name:12} {part.value:.2f} {bar(part.value, 10):10} {part.why}")
 
 
-def status(garden: Snapshot, repairs: list[Repair]) -> None:
-    corpus, record, health = garden.corpus, status_record(garden), garden.health
+def status(garden: Snapshot, record: Record, repairs: list[Repair]) -> None:
+    corpus, health = garden.corpus, garden.health
     say(f"{corpus.root}: {corpus.format.title}, {counted(len(garden.memories), 'memory')}", bold=True)
     if not garden.memories:
         say("Nothing to read here yet. `garden add` plants a memory, and `garden demo` grows a sample.")
@@ -96,6 +102,7 @@ def status(garden: Snapshot, repairs: list[Repair]) -> None:
         say("Health     {} fresh   {} coherent   {} reachable".format(*map(percent, shares)))
     if garden.patterns.constellations:
         say(fit("Themes     ", ",  ".join(group.name for group in garden.patterns.constellations)))
+    _authoring(record["authoring"])
     for gap in corpus.unloaded:
         say(
             f"Unloaded   {gap.file} lines {gap.first_line}–{gap.last_line} never reach the agent", fg="yellow"
@@ -110,6 +117,39 @@ def status(garden: Snapshot, repairs: list[Repair]) -> None:
         say(f"Skipped    {problem.file}: {problem.reason}", fg="red")
     for _, patch in corpus.pending:
         say(f"\nWaiting for the agent. Give it this:\n{handover(patch)}")
+
+
+def _authoring(record: Record) -> None:
+    if record["authored"] or record["decisions"]:
+        say(f"Authored   {authored_line(record)}")
+    for peak in record["peaks"]:
+        say(fit("Peak       ", str(peak.get("preview", ""))))
+    for found in record["decisions"]:
+        say(fit(f"{found['fate'].title():11}", found["preview"] or "(no longer shown)"))
+        say(fit(" " * 11, found["reasons"][0]), dim=True)
+
+
+def decision(made: Decision) -> None:
+    say(f"Kept as {made.memory.id}, at {made.memory.place}" if made.memory else made.fate.title(), bold=True)
+    say(textwrap.indent("\n".join(made.reasons), "  "))
+    if made.instruction:
+        say(f"The agent must write it, or it stops trusting the file. Give it this:\n{made.instruction}")
+
+
+def manifest(record: Record) -> None:
+    for day, session in record["sessions"].items():
+        say(f"{day}  {session.get('authored_count', 0)} authored", bold=True)
+        if motifs := motif_line(session):
+            say(fit("  motifs   ", motifs))
+        for chain in session.get("echo_chains", ()):
+            say(fit("  chain    ", " → ".join(map(str, chain)) if isinstance(chain, list) else str(chain)))
+        for moment in session.get("significant_moments", ()):
+            say(fit("  moment   ", str(moment.get("preview", ""))))
+        say()
+    if record["sessions"] or record["decisions"]:
+        _authoring(record | {"peaks": []})
+    else:
+        say("The agent has authored nothing yet. It does so through `garden mcp` or `garden consider`.")
 
 
 def item(found: Item) -> None:

@@ -90,7 +90,9 @@ def status(run: Run, no_wait: bool) -> None:
     from garden_core.records import status_record
 
     garden = run.scored(no_wait)
-    run.answer(status_record(garden), partial(printing.status, garden, repairs(garden)))
+    authoring = {key: value for key, value in run.garden.manifest(5).items() if key != "sessions"}
+    record = status_record(garden) | {"authoring": authoring}
+    run.answer(record, partial(printing.status, garden, record, repairs(garden)))
 
 
 @garden_command()

@@ -31,6 +31,7 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         "memories": list(map(_memory, corpus.memories)),
         "retired": list(map(_memory, corpus.retired)),
         "marks": [vars(mark) | {"at": iso(mark.at)} for mark in corpus.marks],
+        "declined": [vars(mark) | {"at": iso(mark.at)} for mark in (ledger.refusals() if readable else ())],
         "history": list(map(change, ledger.entries() if readable else ())),
         "problems": corpus.problems,
     }

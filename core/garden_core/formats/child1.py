@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import tomlkit
-
 from garden_core.clock import iso
 from garden_core.errors import Unreadable
 from garden_core.formats import editing
@@ -16,9 +14,10 @@ from garden_core.formats.base import Files, Format, Listing
 from garden_core.formats.dates import read_date
 from garden_core.formats.toml_tables import table_end, table_headers
 from garden_core.memory import Memory, digest
-from garden_core.plan import Add
+from garden_core.plan import Add, Authorship
 
 V1, V2 = "memory_log.toml", "memory_log_v2.toml"
+MANIFEST = "memory_manifest.toml"
 _LOGS = (V2, f"memory/{V2}", V1, f"memory/{V1}")
 
 Entry = dict[str, Any]
@@ -33,7 +32,8 @@ class Child1(Format):
     log: str = V2
 
     def __post_init__(self) -> None:
-        self.echo_maps = self.log.removesuffix(V2).removesuffix(V1) + "echo_maps"
+        home = self.log.removesuffix(V2).removesuffix(V1)
+        self.echo_maps, self.manifest = f"{home}echo_maps", f"{home}{MANIFEST}"
 
     def recognises(self, folder: Listing) -> bool:
         return any(log in folder.files for log in _LOGS)
@@ -64,10 +64,15 @@ class Child1(Format):
         return unclear and f"the timestamp {unclear!r} is unclear, so its date is guessed; write YYYY-MM-DD"
 
     def add(self, files: Files, new: Add) -> str:
+        import tomlkit
+
         kind = (new.sector or "memory") if new.kind == "memory" else "reflection"
         stated = {"speaker": new.speaker, "motifs": list(new.tags)}
         entry: Entry = {"id": new.id, "timestamp": iso(new.created), "type": kind, "author": "system"}
         entry |= {"content": new.text} | {name: value for name, value in stated.items() if value}
+        if new.authorship:
+            entry |= _authored(new.text, new.authorship)
+            kind = entry["type"]
         key = ("memories",) if self.log.endswith(V2) else (kind, "entries")
         lines = files.lines(self.log)
         text = "".join(lines)
@@ -137,6 +142,19 @@ def memory_of(file: str, line: int, key: Key, entry: Entry) -> Memory:
     )
 
 
+def _authored(surface: str, authorship: Authorship) -> Entry:
+    content = {"surface": surface, "depth": authorship.depth, "echo": " ".join(authorship.echoes)}
+    fields = {
+        "type": "dream" if authorship.type == "dream" else "authored_memory",
+        "author": "child1",
+        "resonance_score": authorship.resonance,
+        "echo_signature": authorship.signature,
+        "symbolic_gate": next(iter(authorship.gates), ""),
+        "content": {name: value for name, value in content.items() if value},
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
 def _is_entries(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
 
@@ -192,6 +210,8 @@ def _find(document: Entry, memory: Memory) -> tuple[list[Entry], int]:
 @contextmanager
 def _document(lines: list[str], start: int, end: int) -> Iterator[Entry]:
     """Some lines as a document to change. tomlkit keeps comments, but is too slow for a whole log."""
+    import tomlkit
+
     document = tomlkit.parse("".join(lines[start:end]))
     yield document
     lines[start:end] = editing.split_lines(tomlkit.dumps(document))

@@ -1,7 +1,7 @@
 """One cycle of reflection. It writes nothing: it ends in proposals, and a plan for those accepted."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import msgspec
@@ -13,6 +13,8 @@ from garden_core.places import STATE
 from garden_core.plan import Mark, Plan, Revise, Step
 from garden_core.progress import Progress, quiet
 from garden_core.prose import counted
+from garden_core.recall.decisions import kept_decisions
+from garden_core.recall.manifest import manifest_file, revised_manifest
 from garden_core.recall.wake_up import wake_up
 from garden_core.reflection import limits
 from garden_core.reflection.history import PastCycle, Vitals, fingerprint, is_late, past_cycles
@@ -77,6 +79,10 @@ class Cycle:
         past = past_cycles(snapshot.corpus)
         record = self._record(chosen, left, number=len(past) + 1)
         gone = {memory.id for each in chosen for memory in each.retired}
+        authored = [
+            replace(each, fate="gone") if each.memory and each.memory.id in gone else each
+            for each in kept_decisions(snapshot.corpus)
+        ]
         fates = {"Applied": chosen, "Rejected": refused, "Left for you": left}
         phases = {phase.name: phase.summary for phase in self.phases}
         steps: list[Step] = [step for each in chosen for step in each.plan.steps]
@@ -89,6 +95,7 @@ class Cycle:
             Revise(
                 f"{format.echo_maps}/constellation_patterns.toml", partial(constellation_map, snapshot, gone)
             ),
+            Revise(manifest_file(format), partial(revised_manifest, snapshot.corpus, authored)),
             _write(record.report, report([*past, record], phases, fates, self.notes)),
         ]
         return Plan(f"Reflect: {len(chosen):,} of {counted(len(self.proposals), 'proposal')}", tuple(steps))

@@ -34,6 +34,12 @@ class Judge:
         same[unsure] = self._finds(_ENTAILMENT, list(compress(pairs, unsure)))
         return same
 
+    def borne_out(self, written: Sequence[str], sources: Sequence[str]) -> list[str]:
+        """Those of a language model's sentences that their sources entail."""
+        # The judge misses in a long premise what it sees in a short one, so each source is tried alone too.
+        premises = [" ".join(sources), *sources]
+        return [said for said in written if self.follows([(premise, said) for premise in premises]).any()]
+
     def clashes(self, pairs: Pairs) -> Flags:
         return self._finds(_CONTRADICTION, pairs)
 

@@ -20,9 +20,7 @@ def summary(theme: Theme, model: LanguageModel, judge: Judge) -> str:
     judge.progress("Writing insights", 0, 0)
     texts = [line.text for line in theme.lines]
     written = list(dict.fromkeys(sentences(model.sum_up(texts))))[:_MOST_SENTENCES]
-    # The judge misses in a long premise what it sees in a short one, so each source is tried alone too.
-    premises = [" ".join(texts), *texts]
-    kept = [said for said in written if judge.follows([(premise, said) for premise in premises]).any()]
+    kept = judge.borne_out(written, texts)
     if written and not kept:
         model.fault("insight", "wrote nothing that the sources bear out")
     return " ".join(kept)

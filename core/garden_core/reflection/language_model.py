@@ -28,6 +28,9 @@ _GATE = (
 _WRITE = ' Use the language of the notes, and add nothing to them. Reply with JSON only: {"text": "..."}'
 _INSIGHT = "Say in one or two sentences what the notes show when they are read together." + _WRITE
 _DISTIL = "Rewrite the notes as one shorter note that keeps every fact, name and number." + _WRITE
+_SYNTHESIS = (
+    "Join the notes into one short paragraph of plain sentences, keeping every name and number." + _WRITE
+)
 _WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>)?\s*(?:```(?:json)?)?|```\s*\Z", re.S)
 _MOST_SILENCES = 4
 """After so many requests in a row without an answer, the endpoint is taken to be down for this cycle."""
@@ -66,6 +69,9 @@ class LanguageModel:
 
     def distil(self, entries: Sequence[str]) -> str:
         return _one_line(self._ask(_DISTIL, entries, _Wording, "distillation"))
+
+    def synthesise(self, notes: Sequence[str]) -> str:
+        return _one_line(self._ask(_SYNTHESIS, notes, _Wording, "summary"))
 
     def fault(self, task: str, what: str) -> None:
         self._faults[task, what] += 1

@@ -170,6 +170,10 @@ class Draft:
         }
         if added.dated != "stated":
             given |= {"created": new.created, "dated": "stated"}
+        if new.authorship:
+            self.marks.append(Mark("authored", added, msgspec.json.encode(new.authorship).decode()))
+            if new.authorship.signature != added.signature:
+                given["signature"] = new.authorship.signature
         self.marks += [Mark("added", added), *([_fields(added, given)] if given else [])]
         self.marks += [Mark("tag", added, tag) for tag in new.tags if tag not in added.tags]
         self.marks += [Mark("source", added, source) for source in new.sources]

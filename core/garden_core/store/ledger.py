@@ -9,7 +9,9 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from garden_core.clock import DAY, iso
 from garden_core.errors import GardenError
+from garden_core.memory import Memory
 from garden_core.places import STATE, locate
 from garden_core.plan import Mark, MarkKind
 from garden_core.store.disk import read_bytes
@@ -78,13 +80,54 @@ class Ledger:
             return [Entry(*row) for row in db.execute(query, (state,))]
 
     def marks(self, *, in_force: bool = True) -> list[StoredMark]:
-        """Oldest first."""
+        """Oldest first. Refusals are many and change nothing, so they are asked for apart."""
         query = (
             "SELECT marks.* FROM marks LEFT JOIN entries ON entries.id = entry"
-            " WHERE entry IS NULL OR state = 'done' OR NOT ? ORDER BY marks.rowid"
+            " WHERE kind != 'declined' AND (entry IS NULL OR state = 'done' OR NOT ?) ORDER BY marks.rowid"
         )
+        marks = []
+        recalled: dict[str, str] = {}
         with self._open() as db:
-            return [StoredMark(*row) for row in db.execute(query, (in_force,))]
+            for entry, at, kind, memory, file, text, value in db.execute(query, (in_force,)):
+                if entry is None and kind == "recall":
+                    text = recalled[memory] = text or recalled.get(memory, "")
+                marks.append(StoredMark(entry, at, kind, memory, file, text, value))
+        return marks
+
+    def refusals(self, most: int = -1) -> list[StoredMark]:
+        """The fragments that were declined, newest first."""
+        query = "SELECT * FROM marks WHERE kind = 'declined' ORDER BY rowid DESC LIMIT ?"
+        with self._open() as db:
+            return [StoredMark(*row) for row in db.execute(query, (most,))]
+
+    def note_refusal(self, at: float, about: str, text: str, value: str) -> None:
+        """Outside the journal. `about` is the id of the memory that says it already, if one does."""
+        with self._open(create=True) as db:
+            db.execute(
+                "INSERT INTO marks VALUES (NULL, ?, 'declined', ?, '', ?, ?)", (at, about, text, value)
+            )
+
+    def note_recalls(self, at: float, memories: Sequence[Memory]) -> None:
+        """Outside the journal, once a memory a day. Raises at once if the ledger is busy.
+
+        Only a memory's first recall keeps its text, by which all of them follow it through an edit.
+        """
+        query = (
+            "SELECT memory, at FROM marks WHERE entry IS NULL AND kind = 'recall'"
+            f" AND memory IN ({','.join('?' * len(memories))})"
+        )
+        with self._open(create=True, patience=0) as db:
+            db.execute("BEGIN IMMEDIATE")
+            earlier = db.execute(query, [memory.id for memory in memories]).fetchall()
+            known, today = {id for id, _ in earlier}, {id for id, time in earlier if time // DAY == at // DAY}
+            db.executemany(
+                "INSERT INTO marks VALUES (NULL, ?, 'recall', ?, ?, ?, ?)",
+                [
+                    (at, m.id, m.file, "" if m.id in known else m.text, iso(at))
+                    for m in memories
+                    if m.id not in today
+                ],
+            )
 
     def patches(self, entry: int) -> list[Patch]:
         with self._open() as db:
@@ -179,11 +222,11 @@ class Ledger:
             yield entry, patch, patch.is_carried_out(read_bytes(self.root, patch.file))
 
     @contextmanager
-    def _open(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    def _open(self, *, create: bool = False, patience: float = 30) -> Iterator[sqlite3.Connection]:
         path = locate(self.root, FILE)
         try:
             stored = create or (path.exists() and path.stat().st_size > 0)
-            with closing(sqlite3.connect(path if stored else ":memory:", timeout=30)) as db, db:
+            with closing(sqlite3.connect(path if stored else ":memory:", timeout=patience)) as db, db:
                 _migrate(db)
                 yield db
         except (OSError, sqlite3.OperationalError) as error:
@@ -203,7 +246,13 @@ def _migrate(db: sqlite3.Connection) -> None:
     if version > len(MIGRATIONS):
         raise GardenError(f"{FILE} was written by a newer Memory Garden. Upgrade to use it.")
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        try:
+            db.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {number}; COMMIT;")
+        except sqlite3.OperationalError:
+            db.rollback()
+            # A hook takes no lock of the folder's, and may have got there first.
+            if db.execute("PRAGMA user_version").fetchone()[0] < number:
+                raise
 
 
 def _row(patch: Patch) -> tuple[object, ...]:

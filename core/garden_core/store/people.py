@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -10,7 +11,6 @@ from pathlib import Path
 from unicodedata import normalize
 
 import msgspec
-import tomlkit
 
 from garden_core.errors import GardenError
 from garden_core.memory import Memory, Problem
@@ -30,6 +30,21 @@ FILES = (
     GARDEN_FILE,
 )
 _LETTER = rf"[^\W{UNSPACED}]"
+_ALSO_WORDS = (
+    "will",
+    "may",
+    "mark",
+    "bill",
+    "june",
+    "april",
+    "max",
+    "rose",
+    "hope",
+    "grant",
+    "an",
+    "so",
+    "me",
+)
 _SPEAKS = r"(?:said|says|told|tells|reports|reported|wrote|writes|thinks|asked|asks)\b|说|表示"
 
 
@@ -69,6 +84,13 @@ class People:
                 return self._by_name[_key(next(attributed, mentions[0])["name"])].name
         return ""
 
+    def named_in(self, text: str) -> list[Person]:
+        """In a text typed with no capitals, a name needs none, unless it is also a common word."""
+        if text[1:].islower():
+            text = re.sub(r"\w+", lambda word: word[0] if word[0] in _ALSO_WORDS else word[0].title(), text)
+        found = self._mention.finditer(text) if self.everyone else ()
+        return list(dict.fromkeys(self._by_name[_key(mention["name"])] for mention in found))
+
     def plan_trust(self, name: str, trust: float) -> Plan:
         name = " ".join(name.split())
         if not name or not name.isprintable():
@@ -78,6 +100,8 @@ class People:
         person = self.get(name) or Person(name, trust)
 
         def revise(text: str) -> str:
+            import tomlkit
+
             try:
                 document = tomlkit.parse(text)
                 people = document.setdefault("people", tomlkit.table(is_super_table=True))
@@ -131,8 +155,27 @@ def read_people(root: Path) -> tuple[People, list[Problem]]:
     return People(tuple(people.values())), problems
 
 
+def allows_authoring(root: Path, speaker: str) -> bool:
+    """Whether `symbolic_permissions.memory_authoring` is on, for this speaker or else for the garden."""
+    own, general = [], []
+    for file in FILES:
+        # A file that is missing or wrong allows nothing, and `read_people` says what is wrong with it.
+        with suppress(GardenError, OSError, tomllib.TOMLDecodeError, AttributeError):
+            document = tomllib.loads(read_text(locate(root, file)))
+            general.append(document)
+            own += [
+                table for name, table in document.get("people", {}).items() if _key(name) == _key(speaker)
+            ]
+    for table in (*own, *general):
+        match table:
+            case {"symbolic_permissions": {"memory_authoring": allowed}}:
+                return allowed is True
+    return False
+
+
 def _people_in(file: str, document: dict[str, object]) -> Iterable[Person | Problem]:
-    table = document.get("people", None if document and file.endswith("people.toml") else {})
+    strange = document.keys() - {"symbolic_permissions"}
+    table = document.get("people", None if strange and file.endswith("people.toml") else {})
     if not isinstance(table, dict):
         yield Problem(file, "each person needs a table of their own, such as [people.Ines]")
         return

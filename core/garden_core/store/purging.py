@@ -7,7 +7,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from garden_core.errors import GardenError
+from garden_core.formats.child1 import MANIFEST
 from garden_core.memory import Memory
+from garden_core.places import STATE
 from garden_core.prose import letters, mask, plain, undated
 from garden_core.store.census import graves_in
 from garden_core.store.corpus import Corpus
@@ -18,6 +20,7 @@ from garden_core.store.patch import Patch
 from garden_core.store.workspace import Workspace
 
 _QUOTATION = re.compile(r"“(.+?)”(?= and “| to “|$)")
+_PREVIEW = re.compile(r'preview = "(?:[^"\\]|\\.)*"')
 _TELLING_LETTERS = 30
 """How much of a text's opening it takes to know a quotation of it."""
 
@@ -37,7 +40,11 @@ class Purge:
             (m.file, m.text) for m in marks if m.kind == "rewritten" and m.text not in self.wordings
         }
         self._other_ids = {other.id for other in others}
+        self._recalled_as = {memory.id}
         self._said = [letters(plain(mask(undated(text)))) for text in (*self.wordings, memory.title) if text]
+        # An authored entry is quoted by its first line alone.
+        firsts = [letters(plain(mask(memory.text.partition("\n")[0])))] * memory.self_authored
+        self._openings = [said[:_TELLING_LETTERS] for said in (*self._said, *firsts) if said]
 
     def run(self) -> None:
         root, memory = self._ledger.root, self._memory
@@ -45,6 +52,9 @@ class Purge:
             self._format.read(memory.file, Workspace(root).text(memory.file)) if memory.unit == "note" else []
         )
         doomed = [Patch(memory.file, read_bytes(root, memory.file), None) for note in own if note.retired]
+        for file in (f"{STATE}/{MANIFEST}", MANIFEST, f"memory/{MANIFEST}"):
+            if (data := read_bytes(root, file)) and (after := self._without(file, data)) != data:
+                doomed.append(Patch(file, data, after))
         for patch in doomed:
             require_writable(root, patch.file)
         self._ledger.rewrite(self._summary, self._patch, self._mark)
@@ -60,6 +70,14 @@ class Purge:
     def _mark(self, mark: StoredMark) -> StoredMark | None:
         if mark.kind == "link" and mark.value == self._memory.id:
             return None
+        if mark.kind == "declined":
+            return None if mark.memory == self._memory.id or self._is_quoted(mark.text) else mark
+        # A recall may hold a wording from before another program's edit, or none.
+        if mark.kind in ("recall", "authored") and mark.memory not in self._other_ids:
+            then = Memory(id=mark.memory, file=mark.file, line=1, text=mark.text, unit=self._memory.unit)
+            if mark.memory in self._recalled_as or (mark.text and self._is_it(then)):
+                self._recalled_as.add(mark.memory)
+                return None
         if mark.text not in self.wordings or mark.memory in self._other_ids:
             return mark
         # What was derived from a superseded memory stays withheld.
@@ -78,11 +96,18 @@ class Purge:
                         return None
                     self._format.retire(files, memory)
         elif file.endswith(".md"):  # a report or a wake-up file may quote it
-            openings = [said[:_TELLING_LETTERS] for said in self._said if said]
             lines = files.lines(file)
-            lines[:] = [line for line in lines if not any(opening in letters(line) for opening in openings)]
+            lines[:] = [line for line in lines if not self._is_quoted(line)]
+        elif file.endswith(MANIFEST):
+            lines = files.lines(file)
+            lines[:] = [
+                _PREVIEW.sub('preview = ""', line) if self._is_quoted(line) else line for line in lines
+            ]
         self._format.reindex(files, sorted(self._homes - {file}) if self._memory.unit == "note" else [])
         return files.data(file)
+
+    def _is_quoted(self, line: str) -> bool:
+        return any(opening in letters(line) for opening in self._openings)
 
     def _is_it(self, memory: Memory) -> bool:
         """Also as it stood before another program's small edits, or before its log section grew."""

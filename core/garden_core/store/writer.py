@@ -5,19 +5,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from garden_core.clock import DAY
 from garden_core.errors import Conflict, GardenError
 from garden_core.formats import Format, recognise
 from garden_core.formats.openclaw import is_tracked
+from garden_core.memory import Memory
 from garden_core.places import STATE, locate
 from garden_core.plan import Plan
 from garden_core.store.disk import clear_litter, read_bytes, require_writable, write_patches
-from garden_core.store.draft import Draft
 from garden_core.store.folder import Folder
 from garden_core.store.ledger import FILE, Entry, Ledger
 from garden_core.store.patch import Patch
-from garden_core.store.undoing import reversal
 
 _WAIT_SECONDS = 30
 _MOVES = ("added", "retired", "restored")
@@ -39,6 +37,8 @@ class Writer:
         self._root = ledger.root
 
     def apply(self, format: Format, plan: Plan, now: float) -> Change:
+        from garden_core.store.draft import Draft  # only those who write should wait for it
+
         if not self._ledger.exists():  # a plan that cannot work must leave no trace in the folder
             self._require_writable(Draft(self._root, format, plan).patches())
         with self.turn(format):
@@ -80,6 +80,24 @@ class Writer:
                 raise
         return Change(replace(entry, state="undone"), patches)
 
+    def note_recalls(self, memories: Sequence[Memory], now: float) -> bool:
+        """Whether any was new today. A folder that is read-only or busy goes without."""
+        fresh = [m for m in memories if all(time // DAY != now // DAY for time in m.recalls)]
+        with suppress(GardenError, OSError):
+            if fresh:
+                require_writable(self._root, FILE)
+                make_state_folder(self._root)
+                self._ledger.note_recalls(now, fresh)
+                return True
+        return False
+
+    def note_refusal(self, now: float, about: str, text: str, value: str) -> None:
+        """A folder that is read-only goes without."""
+        with suppress(GardenError, OSError):
+            require_writable(self._root, FILE)
+            make_state_folder(self._root)
+            self._ledger.note_refusal(now, about, text, value)
+
     def recover(self) -> None:
         """Take back a change that a crash left unfinished."""
         # A ledger that cannot be read is reported with the folder's problems, and stops every write.
@@ -93,6 +111,8 @@ class Writer:
     @contextmanager
     def turn(self, format: Format) -> Iterator[None]:
         """Hold the folder's lock, which the system frees if this process dies, and the owner's."""
+        from filelock import FileLock, Timeout
+
         require_writable(self._root, FILE)
         try:
             make_state_folder(self._root)
@@ -137,6 +157,8 @@ class Writer:
 
     def _reversals(self, format: Format, entry: Entry) -> Iterator[Patch]:
         """An edit that the agent has yet to make is simply withdrawn; one that it made, it must take back."""
+        from garden_core.store.undoing import reversal
+
         waiting = {patch.file for id, patch in self._ledger.pending() if id == entry.id}
         for patch in reversed(self._ledger.patches(entry.id)):
             if patch.file in waiting:
@@ -160,6 +182,8 @@ class Writer:
 
     def _take_back(self, format: Format, patches: Sequence[Patch], entry: Entry) -> None:
         """Reverse the patches that were written. One that another program has built on stays."""
+        from garden_core.store.undoing import reversal
+
         ours = [patch for patch in reversed(patches) if not patch.handed_over]
         for patch in ours:
             clear_litter(self._root, patch)

@@ -1,0 +1,64 @@
+"""Words that only keep a conversation going: greetings, acknowledgements and heartbeat lines."""
+
+import re
+
+from garden_core.prose import UNSPACED, has_words
+
+_PLEASANTRIES = {
+    "a greeting": r"hello|hi|hey|hiya|howdy|greetings|(?:good )?(?:morning|afternoon|evening)"
+    r"|good (?:night|day)|(?:good)?bye|see you|talk|take care|sleep|slept|welcome|how are you"
+    r"|how(?:'s| is) it going|(?:how|what) (?:can|may) i"
+    r"|(?:nice|good|great|lovely|wonderful) to (?:see|meet|hear)|have a \w+ \w+"
+    r"|你好|您好|早上好|早安|晚安|再见|привет|здравствуй\w*|пока|hola|bonjour|hallo|こんにちは",
+    "an acknowledgement": r"ok(?:ay)?|yes|yep|yeah|no|nope|sure|right|alright|got it|noted|understood|done"
+    r"|thanks?|cheers|will do|on it|of course|certainly|absolutely|sounds|makes sense|perfect|great|cool|fine"
+    r"|sorry|my pleasure|happy to|glad|let me know|anything else|any ?time|keep that in mind|remember that"
+    r"|go ahead|go on|continue|proceed|lgtm|one moment"
+    r"|好的?|收到|明白|知道了|谢谢|没问题|不客气|继续|спасибо|хорошо|понял\w*|gracias|merci|danke|ありがとう",
+}
+_CUES = {
+    kind: re.compile(rf"(?<![^\W{UNSPACED}])(?:{cues})(?![^\W{UNSPACED}])", re.I)
+    for kind, cues in _PLEASANTRIES.items()
+}
+_FILLING = frozenset(
+    """a about again all always am an and any are around as at away be been can course day do doing else for
+    from get going good had have hear help helped helping helps here hope how i if is it it's i'd i'll i'm
+    just know later let letting ll lot love lovely m me much my need nice not now of on or please problem
+    really s see so soon t telling that that's the then there this to today tomorrow too up very was we
+    well what will wish with wonderful work worked works worries would you your you're
+    了 我 你 啊 呀 吧 的 很 会""".split()  # noqa: SIM905
+)
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:'\w+)?")
+_CLAUSE_END = re.compile(r"[.!?,;:。！？，；\n—]+")
+_HEARTBEAT = re.compile(
+    r"\b(?:HEARTBEAT_OK|NO_REPLY)\b|^[\W\d]*(?:heart ?beat|health ?check|status(?: check)?|cron|ping|心跳)",
+    re.I,
+)
+_ALL_WELL = re.compile(
+    r"(?<![a-z])(?:ok|normal|nominal|healthy|fine|clear|green|alive|quiet|idle|passed|completed?|nothing"
+    r"|no[ _](?:new|change|issue|error|action|reply)\w*)\b|正常|无事|无异常|✅",
+    re.I,
+)
+_TROUBLE = re.compile(r"\b(?:but|except|however|fail\w*|not|down|dead)\b|但|失败", re.I)
+
+
+def chatter(text: str, names: frozenset[str] = frozenset()) -> str:
+    """What kind of chatter the whole text is, or "" if it says something. Names are in lower case."""
+    text = text.replace("’", "'")
+    if not has_words(text):
+        return "wordless"
+    if _HEARTBEAT.search(text) and _ALL_WELL.search(text) and not _TROUBLE.search(text):
+        return "a heartbeat line"
+    kinds = [kind for kind, cue in _CUES.items() if cue.search(text)]
+    if not kinds:
+        return ""
+    for cue in _CUES.values():
+        text = cue.sub(" ", text)
+    telling = (
+        word
+        for clause in _CLAUSE_END.split(text)
+        # "Thanks, Odile": a lone word with a capital is whoever is being addressed.
+        if not (clause.strip().istitle() and " " not in clause.strip())
+        for word in _WORD.findall(clause.lower())
+    )
+    return "" if any(word not in _FILLING and word not in names for word in telling) else kinds[0]

@@ -1,0 +1,81 @@
+"""What the agent chose to remember, what was declined, and why."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from garden_core.memory import Memory
+from garden_core.plan import Authorship
+from garden_core.prose import mask, plain, shorten, undated
+from garden_core.recall.servable import Servable
+from garden_core.store.corpus import Corpus
+from garden_core.store.ledger import StoredMark, damaged
+from garden_core.store.marks import Follower
+
+PREVIEW = 100
+
+
+@dataclass(frozen=True)
+class Decision:
+    at: float
+    fate: Literal["kept", "pending", "gone", "declined"]
+    """A pending memory waits for the agent to write it. One that is gone was retired or superseded since."""
+    text: str
+    """As it is now; empty if it may no longer be served."""
+    authorship: Authorship
+    memory: Memory | None = None
+    instruction: str = ""
+    """The edit that the agent must make itself, on a decision that has just been made."""
+
+    @property
+    def kept(self) -> bool:
+        return self.fate != "declined"
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return self.authorship.reasons
+
+    @property
+    def preview(self) -> str:
+        return preview(self.text.removesuffix(self.authorship.depth))
+
+
+def preview(text: str) -> str:
+    return shorten(plain(mask(undated(text))), PREVIEW)
+
+
+def kept_decisions(corpus: Corpus) -> list[Decision]:
+    """Oldest first, each with its memory as it is now."""
+    marks = [mark for mark in corpus.marks if mark.kind == "authored"]
+    if not marks:
+        return []
+    follower, servable = Follower(corpus.memories, corpus.marks, corpus.retired), Servable(corpus)
+    waiting = {(entry, patch.file) for entry, patch in corpus.pending}
+    decisions = []
+    for mark in marks:
+        row, authorship = follower.find(mark), _authorship(mark)
+        if (mark.entry, mark.file) in waiting:
+            decisions.append(Decision(mark.at, "pending", mark.text, authorship))
+        elif row is not None and (text := servable.text(corpus.memories[row])):
+            decisions.append(Decision(mark.at, "kept", text, authorship, corpus.memories[row]))
+        else:
+            decisions.append(Decision(mark.at, "gone", "", authorship))
+    return decisions
+
+
+def declined_decisions(corpus: Corpus, refusals: Iterable[StoredMark]) -> Iterator[Decision]:
+    """One that repeated a memory shows its words only for as long as that memory does."""
+    servable = Servable(corpus)
+    for mark in refusals:
+        row = corpus.rows.get(mark.memory)
+        stands = not mark.memory or (row is not None and servable.stands(corpus.memories[row]))
+        yield Decision(mark.at, "declined", mark.text if stands else "", _authorship(mark))
+
+
+def _authorship(mark: StoredMark) -> Authorship:
+    try:
+        return msgspec.json.decode(mark.value, type=Authorship)
+    except msgspec.DecodeError as error:
+        raise damaged(error) from error

@@ -1,0 +1,42 @@
+"""OpenClaw marks a file untrusted when text from the web, say, may have got into it."""
+
+import os
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+
+_QUERY = (
+    "SELECT * FROM plugin_state_entries WHERE plugin_id = 'core:memory-artifact-provenance'"
+    " AND namespace = 'workspace-files' AND entry_key = ?"
+)
+
+
+def is_quarantined(path: Path) -> bool:
+    """Also true if OpenClaw's state cannot be read. Any folder above the file may be the workspace."""
+    if path.suffix != ".md":
+        return False
+    homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
+    states = (home / "state" / "openclaw.sqlite" for home in homes)
+    return any(_distrusts(state, path) for state in states if os.access(state, os.F_OK))
+
+
+def _distrusts(state: Path, path: Path) -> bool:
+    keys = [
+        f"{_hex(os.path.normcase(workspace))}:{_hex(name.relative_to(workspace).as_posix())}"
+        for name in {path, path.resolve()}
+        for workspace in name.parents
+    ]
+    try:
+        with closing(sqlite3.connect(f"{state.absolute().as_uri()}?mode=ro", uri=True, timeout=0.2)) as db:
+            recorded = db.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'"
+            ).fetchone()
+            rows = [row for key in keys for row in db.execute(_QUERY, (key,))] if recorded else []
+    except sqlite3.Error:
+        return True
+    return any('"untrusted"' in str(value) for row in rows for value in row)
+
+
+def _hex(text: str) -> str:
+    return sha256(os.fsencode(text)).hexdigest()

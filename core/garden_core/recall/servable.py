@@ -1,0 +1,79 @@
+"""What an agent may be told: nothing that a person has put aside, even if a file still says it."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from garden_core.memory import Memory
+from garden_core.prose import COMMENT, current, has_words, letters, plain, undated
+from garden_core.recall.quarantine import is_quarantined
+from garden_core.store.corpus import Corpus
+from garden_core.store.ledger import StoredMark
+from garden_core.store.patch import lines_of
+
+
+class Servable:
+    """For one answer only, as OpenClaw may lose its trust in a file at any time."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._quarantined: dict[str, bool] = {}
+
+    def text(self, memory: Memory) -> str:
+        """What it says now, with secrets still in it. Empty if it must not be served."""
+        if memory.retired or memory.id in self._corpus.withheld or not self.trusts(memory.file):
+            return ""
+        text = COMMENT.sub("", current(self._as_decided(memory))).strip()
+        return text if has_words(undated(text)) else ""
+
+    def title(self, memory: Memory) -> str:
+        """A note's description, unless it may still say what the note did before it was corrected."""
+        return memory.title if memory.title and memory.file not in self._rewritten else ""
+
+    def trusts(self, file: str) -> bool:
+        if file not in self._quarantined:
+            self._quarantined[file] = is_quarantined(self._corpus.root / file)
+        return not self._quarantined[file]
+
+    def stands(self, memory: Memory) -> bool:
+        """Whether all of it may be served."""
+        return bool(self.text(memory)) and current(self._as_decided(memory)) == memory.text
+
+    def awaits_edit(self, memory: Memory) -> bool:
+        return self._as_decided(memory) != memory.text
+
+    def _as_decided(self, memory: Memory) -> str:
+        """Its text once the agent has made the edits that were handed to it."""
+        edits = self._edits.get(memory.id, [])
+        if any(edit.kind == "retired" for edit in edits):
+            return ""
+        if len(edits) == 1:
+            return edits[0].value
+        if not (doomed := self._doomed.get(memory.file)):
+            return memory.text
+        return "\n".join(line for line in memory.text.split("\n") if _said(line) not in doomed)
+
+    @cached_property
+    def _edits(self) -> dict[str, list[StoredMark]]:
+        waiting = {(entry, patch.file) for entry, patch in self._corpus.pending}
+        edits = defaultdict(list)
+        for mark in self._corpus.marks if waiting else ():
+            if mark.kind in ("retired", "rewritten") and (mark.entry, mark.file) in waiting:
+                edits[mark.memory].append(mark)
+        return edits
+
+    @cached_property
+    def _doomed(self) -> dict[str, set[str]]:
+        """The lines that are to go, which still tell once the agent has added to their memory."""
+        doomed: dict[str, set[str]] = defaultdict(set)
+        for _, patch in self._corpus.pending:
+            before, after = (set(lines_of(side)) for side in (patch.before, patch.after))
+            doomed[patch.file] |= {*map(_said, before - after)} - {"", *map(_said, after - before)}
+        return doomed
+
+    @cached_property
+    def _rewritten(self) -> set[str]:
+        return {mark.file for mark in self._corpus.marks if mark.kind == "rewritten"}
+
+
+def _said(line: str) -> str:
+    return letters(plain(line)) + "~" * ("~~" in line)

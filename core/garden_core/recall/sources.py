@@ -1,0 +1,170 @@
+"""Choose what bears on a prompt from the five sources, each memory once and the best first."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from garden_core.clock import DAY
+from garden_core.prose import UNSPACED, has_words
+from garden_core.recall.candidates import Candidate, Source
+from garden_core.recall.disputes import Disputes
+from garden_core.recall.fidelity import FIDELITIES, fidelity_at
+from garden_core.recall.loaded import Loaded
+from garden_core.recall.search import Ranking
+from garden_core.recall.servable import Servable
+from garden_core.snapshot import Snapshot
+from garden_core.store.people import Person
+
+_ASIDES = 3
+"""The most that each lesser source offers, so that none crowds out the rest."""
+_LEADING_MOTIFS = 3
+_WEIGHTY = 0.75
+"""The share of the garden that a weighty memory outweighs."""
+
+Offer = tuple[int, Source, float, str]
+"""A row, its source, its relevance by that source, and the person whom it is about."""
+
+
+class Sources:
+    def __init__(self, garden: Snapshot, prompt: str, ranking: Ranking, loaded: Loaded, most: int) -> None:
+        """`most` is how many memories could be served at all."""
+        self._garden, self._prompt, self._loaded, self._most = garden, prompt, loaded, most
+        self._settings = garden.corpus.settings.context
+        self._servable = Servable(garden.corpus)
+        self._disputes = Disputes(garden, self._servable)
+        self._relevance = np.zeros(len(garden.memories))
+        self._relevance[ranking.rows] = ranking.relevance
+        self._ranked = ranking.rows[garden.born[ranking.rows]]
+        self._people = garden.corpus.people.named_in(prompt)
+
+    def candidates(self) -> list[Candidate]:
+        relevant, related = self._settings.relevant, self._settings.related
+        matches = list(islice(self._rows(relevant, np.inf), self._most))
+        offers: list[Offer] = [(row, self._direct(row), self._relevance[row], "") for row in matches]
+        offers += [*self._of_people(), *islice(self._by_tag(), _ASIDES)]
+        # What is merely near the prompt may join a match, but a prompt that matches nothing gets nothing.
+        if matches:
+            near = list(islice(self._rows(related, relevant), self._most))
+            for lesser in (self._working(near), self._by_motif(near), self._historical(matches, near)):
+                offers += islice(lesser, _ASIDES)
+        best: dict[int, Offer] = {}
+        for offer in sorted(offers, key=self._score, reverse=True):
+            best.setdefault(offer[0], offer)
+        known = [self._about(person) for person in self._people if has_words(person.about)]
+        return sorted([*known, *map(self._candidate, best.values())], key=lambda found: -found.score)
+
+    def _rows(self, least: float, below: float) -> Iterator[int]:
+        relevance = self._relevance[self._ranked]
+        return filter(self._may_serve, map(int, self._ranked[(least <= relevance) & (relevance < below)]))
+
+    def _may_serve(self, row: int) -> bool:
+        return bool(self._garden.born[row] and self._servable.text(self._garden.memories[row]))
+
+    def _direct(self, row: int) -> Source:
+        return "working" if self._garden.layer(row) == "working" else "semantic"
+
+    def _working(self, near: list[int]) -> Iterator[Offer]:
+        return ((row, "working", self._relevance[row], "") for row in near if self._direct(row) == "working")
+
+    def _of_people(self) -> Iterator[Offer]:
+        """The core memories that name each, those nearest to the prompt first."""
+        garden = self._garden
+        if not self._people:
+            return
+        lasting = np.flatnonzero(garden.planting.traits["lasting"])
+        ordered = lasting[np.lexsort((-garden.weight[lasting], -self._relevance[lasting]))].tolist()
+        for person in self._people:
+            naming = (
+                row
+                for row in ordered
+                if (memory := garden.memories[row]).core
+                and person.name.casefold() in memory.text.casefold()
+                and not self._is_loaded(row)
+                and person in garden.corpus.people.named_in(self._servable.text(memory))
+                and garden.born[row]
+            )
+            for row in islice(naming, _ASIDES):
+                yield row, "person", max(self._relevance[row], self._settings.relevant), person.name
+
+    def _by_tag(self) -> Iterator[Offer]:
+        """A tag is its writer's own word for the subject, so a prompt that names it matches."""
+        for row in self._ranked[self._relevance[self._ranked] < self._settings.relevant][
+            : self._most
+        ].tolist():
+            memory = self._garden.memories[row]
+            if any(self._names(tag) for tag in memory.tags if tag != memory.sector) and self._may_serve(row):
+                yield row, "motif", self._settings.relevant, ""
+
+    def _by_motif(self, near: list[int]) -> Iterator[Offer]:
+        for row in near:
+            if any(map(self._names, self._garden.planting.motifs(row)[:_LEADING_MOTIFS])):
+                yield row, "motif", self._relevance[row], ""
+
+    def _historical(self, matches: list[int], near: list[int]) -> Iterator[Offer]:
+        """Old and weighty memories that are near the prompt, or that its best match echoes."""
+        garden = self._garden
+        if garden.web is None:
+            return
+        relevance = {
+            echo.row: echo.strength * self._relevance[matches[0]]
+            for echo in garden.patterns.echoes(matches[0])
+        }
+        relevance |= {row: max(self._relevance[row], relevance.get(row, 0)) for row in near}
+        weighty = np.sort(garden.weight)[int(_WEIGHTY * len(garden.weight))]
+        for row in sorted(relevance, key=lambda row: -relevance[row]):
+            memory = garden.memories[row]
+            old = memory.dated != "file" and garden.now - memory.created > self._settings.old_days * DAY
+            fits = garden.weight[row] >= weighty and relevance[row] >= self._settings.related
+            if old and fits and not memory.core and row not in matches and self._may_serve(row):
+                yield row, "historical", relevance[row], ""
+
+    def _names(self, motif: str) -> bool:
+        prompt, motif, letter = self._prompt.casefold(), motif.casefold(), rf"[^\W{UNSPACED}]"
+        return (
+            motif in prompt
+            and not self._garden.corpus.people.get(motif)
+            and bool(re.search(rf"(?<!{letter}){re.escape(motif)}s?(?!{letter})", prompt))
+        )
+
+    def _score(self, offer: Offer) -> float:
+        """Priority × relevance, moved by about a tenth either way for what the memory is."""
+        row, source, relevance, _ = offer
+        garden, memory = self._garden, self._garden.memories[row]
+        standing = (
+            0.1 * (garden.weight[row] - 0.5)
+            + 0.05 * (garden.decay.salience[row] - 1)
+            + 0.01 * (memory.priority - 1)
+            + 0.03 * abs(memory.valence)
+        )
+        return float(getattr(self._settings, source) * relevance * (1 + standing))
+
+    def _about(self, person: Person) -> Candidate:
+        return Candidate(None, person.about, "person", self._settings.person, person=person.name)
+
+    def _candidate(self, offer: Offer) -> Candidate:
+        row, source, _, person = offer
+        memory = self._garden.memories[row]
+        return Candidate(
+            memory,
+            self._servable.text(memory),
+            source,
+            self._score(offer),
+            matches=bool(self._relevance[row] >= self._settings.relevant),
+            fidelity=None if memory.core or memory.pinned else self._fidelity(row),
+            title=self._servable.title(memory),
+            person=person,
+            rivals=self._disputes.rivals(memory),
+            loaded=self._is_loaded(row),
+        )
+
+    def _fidelity(self, row: int) -> int:
+        """By age, and lower for what has faded early. A guessed date never makes a memory brand new."""
+        memory, state = self._garden.memories[row], int(self._garden.decay.state[row])
+        by_age = fidelity_at(self._garden.now - memory.created, self._settings)
+        return max(by_age, int(memory.dated != "stated"), len(FIDELITIES) - 3 + state if state else 0)
+
+    def _is_loaded(self, row: int) -> bool:
+        memory = self._garden.memories[row]
+        return memory in self._loaded and not self._servable.awaits_edit(memory)

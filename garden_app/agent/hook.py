@@ -1,0 +1,84 @@
+"""Claude Code's `UserPromptSubmit` hook. It runs before every prompt, so it is quick and never fails."""
+
+import gc
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from getopt import gnu_getopt
+from threading import Timer
+from typing import NoReturn
+
+from garden_core.errors import GardenError
+
+AGENTS = ("claude-code", "openclaw")
+SECONDS = 5
+_MOST_TOKENS = 2_400
+"""No token stands for more than four characters, and Claude Code takes 10,000."""
+_OPTIONS = ["agent=", "budget=", "timeout=", "now=", "format=", "json"]
+
+
+def run(args: list[str]) -> NoReturn:
+    """Exit status 2 would block the prompt, so no argument parser is let near these."""
+    try:
+        gc.disable()  # the process is too brief to need it
+        given, paths = gnu_getopt(args, "", _OPTIONS)
+        if len(paths) != 1:
+            raise GardenError("Give one memory folder: garden hook PATH.")
+        options = dict(given)
+        limit = Timer(float(options.get("--timeout", SECONDS)), _give_up, paths)
+        limit.daemon = True
+        limit.start()
+        _answer(paths[0], options)
+    except BaseException as error:
+        _complain(str(error) or type(error).__name__)
+    finally:
+        os._exit(0)
+
+
+def _answer(path: str, options: dict[str, str]) -> None:
+    from garden_core.clock import parse_time
+    from garden_core.garden import Garden
+
+    event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    if not isinstance(event, dict) or not isinstance(prompt := event.get("prompt"), str):
+        raise GardenError('Give a JSON object with a "prompt" on stdin.')
+    if (agent := options.get("--agent", AGENTS[0])) not in AGENTS:
+        raise GardenError(f"--agent is {' or '.join(AGENTS)}.")
+    if (now := parse_time(options["--now"]) if "--now" in options else time.time()) is None:
+        raise GardenError("--now takes a time such as 2026-03-14T09:30:00Z.")
+    garden = Garden(path, format=options.get("--format"), clock=lambda: now)
+    budget = int(options.get("--budget", garden.snapshot.corpus.settings.context.budget))
+    warm = garden.warm
+    context = garden.context(
+        prompt, budget=min(budget, _MOST_TOKENS), agent=agent, by_meaning=warm, quick=True
+    )
+    if text := context.text:
+        if "--json" in options:
+            text = json.dumps(
+                {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": text}}
+            )
+        sys.stdout.buffer.write(f"{text}\n".encode())
+        sys.stdout.flush()
+    garden.note_recalls(context.recalled)
+    if not warm or not garden.snapshot.reviewed:
+        garden.tend_later()
+
+
+def _give_up(path: str) -> None:
+    """A first reading may be what took so long. Another process finishes it, for the next prompt."""
+    try:
+        import subprocess
+
+        _complain("It ran out of time, and gave nothing.")
+        nowhere = subprocess.DEVNULL
+        command = [sys.executable, "-P", "-m", "garden_core.tender", path]
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    finally:
+        os._exit(0)
+
+
+def _complain(message: str) -> None:
+    with suppress(OSError):
+        os.write(2, f"garden hook: {' '.join(message.split())}\n".encode(errors="replace"))

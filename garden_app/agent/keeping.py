@@ -1,0 +1,92 @@
+"""A garden behind a server: always current, and never making a call wait long for the models."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, TypeVar
+
+from garden_core.clock import Clock
+from garden_core.errors import GardenError
+
+if TYPE_CHECKING:
+    from garden_core.garden import Garden
+    from garden_core.reflection.cycle import Cycle
+    from garden_core.snapshot import Snapshot
+
+T = TypeVar("T")
+PATIENCE_SECONDS = 20
+"""Clients give up on a call after about a minute."""
+
+
+class Keeping:
+    def __init__(self, opening: Callable[[], "Garden"], clock: Clock) -> None:
+        self._opening, self._clock, self._lock = opening, clock, Lock()
+        self._garden = _in_background(opening)
+        self._tended = _in_background(self._tend)
+        self._cycle: Future[Cycle] | None = None
+
+    @property
+    def garden(self) -> "Garden":
+        with self._lock:
+            if self._garden.done() and self._garden.exception():
+                self._garden = _in_background(self._opening)  # the cause may have been put right since
+        return _awaited(self._garden, "The folder is still being read.")
+
+    def now(self) -> "Snapshot":
+        """The files as they are, with the scores that are known."""
+        return self.garden.refresh().at(self._clock())
+
+    def reviewed(self) -> tuple["Snapshot", str]:
+        """Scored and reviewed, or else as far as that has come, with a note that says so."""
+        garden = self.garden
+        if not (garden.refresh().reviewed and garden.warm):
+            with self._lock:
+                if self._tended.done():
+                    self._tended = _in_background(self._tend)
+            wait([self._tended], PATIENCE_SECONDS)
+        snapshot, tended = garden.snapshot.at(self._clock()), self._tended
+        if snapshot.reviewed and (garden.warm or not snapshot.memories):
+            return snapshot, ""
+        failure = tended.exception() if tended.done() else None
+        cause = str(failure) if failure else "The models are still reading the garden; ask again shortly."
+        return snapshot, f"This is from what is known so far, so matches and disputes may be missing. {cause}"
+
+    def reflection(self) -> "Cycle":
+        """A long cycle goes on between calls, and a later one collects it."""
+        garden, corpus = self.garden, self.now().corpus
+        with self._lock:
+            cycle = self._cycle
+            if cycle is None or (
+                cycle.done() and (cycle.exception() or cycle.result().snapshot.corpus != corpus)
+            ):
+                cycle = self._cycle = _in_background(garden.reflect)
+        found = _awaited(cycle, "The reflection is still running.")
+        self._cycle = None
+        return found
+
+    def _tend(self) -> None:
+        garden = self._garden.result()
+        while not garden.snapshot.reviewed:  # the files may change meanwhile
+            garden.review()
+        web = garden.snapshot.web
+        garden.models.warm_up(web.vectors.model if web else None)
+
+
+def _in_background(work: Callable[[], T]) -> Future[T]:
+    """On a thread that does not keep the process alive once the client has gone, as an executor's would."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+def _awaited(future: Future[T], otherwise: str) -> T:
+    if not wait([future], PATIENCE_SECONDS).done:
+        raise GardenError(f"{otherwise} Call again in a moment.")
+    return future.result()

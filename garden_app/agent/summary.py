@@ -1,0 +1,21 @@
+"""The manifest in a few words, for the command line and the app alike."""
+
+from typing import Any
+
+from garden_core.prose import counted
+
+
+def authored_line(manifest: dict[str, Any]) -> str:
+    types = ", ".join(f"{count:,} {type}" for type, count in manifest["types"].items())
+    facts = [
+        counted(manifest["authored"], "memory") + f" ({types})" * bool(types),
+        counted(manifest["chains"], "chain"),
+        f"{counted(len(manifest['peaks']), 'peak')} today",
+    ]
+    return " · ".join(facts)
+
+
+def motif_line(session: dict[str, Any]) -> str:
+    counts = session.get("motif_frequency")
+    pairs = counts.items() if isinstance(counts, dict) else ()
+    return ", ".join(motif if count == 1 else f"{motif} ×{count}" for motif, count in pairs)
