@@ -26,7 +26,7 @@ from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.cues import cues_of
 from garden_core.review.statements import Statement, as_prose, statements_of
 from garden_core.settings import ModelSettings
-from garden_core.store.corpus import Source
+from garden_core.store.source import Source
 
 FOLDS = 4
 STORES = 6

@@ -179,6 +179,7 @@ class Garden(Keeper):
             purge = Purge(self._source.ledger, corpus, memory)
             purge.run()
         forget(memory, purge.wordings, self.models)
+        self.clear_shelf()
         self.refresh()
         return memory
 

@@ -6,14 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event, Thread
 
+import msgspec
+
 from garden_core.errors import GardenError
-from garden_core.garden import Garden
+from garden_core.keeper import Keeper
 from garden_core.progress import Cancelled
 from garden_core.snapshot import Snapshot
 from garden_core.store.watcher import watch
+from garden_core.tending import start_tender
 
 _RETRY_SECONDS = 60
 _LEAST_GAP_SECONDS = 0.03
+_LARGEST_TENDED_HERE = 300
+"""More memories go to another process, as their work would hold this one's interpreter from the screen."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,16 @@ class Activity:
 
 
 class Live:
-    def __init__(self, garden: Garden, report: Callable[[Snapshot, Activity], None]) -> None:
+    def __init__(
+        self, garden: Keeper, report: Callable[[Snapshot, Activity], None], *, delegate: bool = True
+    ) -> None:
         """`report` is called from another thread with the latest; what it was too slow for is skipped."""
-        self._garden, self._report = garden, report
+        self._garden, self._report, self._delegate = garden, report, delegate
+        self._dismiss_tender: Callable[[], None] = lambda: None
         self._activity = Activity("Opening")
         self._stopped, self._changed, self._untended = Event(), Event(), Event()
         self._watcher = Thread(target=self._watch, daemon=True)
-        self._corpus = garden.snapshot.corpus
+        self._edition = garden.snapshot.corpus.edition
 
     def start(self) -> None:
         self._garden.on_change = self._note_change
@@ -44,13 +52,14 @@ class Live:
     def stop(self) -> None:
         for event in (self._stopped, self._changed, self._untended):
             event.set()
+        self._dismiss_tender()
         # Native code must not outlive the interpreter.
         if self._watcher.is_alive():
             self._watcher.join(2)
 
     def _note_change(self) -> None:
-        if self._garden.snapshot.corpus is not self._corpus:
-            self._corpus = self._garden.snapshot.corpus
+        if self._garden.snapshot.corpus.edition != self._edition:
+            self._edition = self._garden.snapshot.corpus.edition
             self._untended.set()
         self._changed.set()
 
@@ -71,6 +80,11 @@ class Live:
             if self._stopped.is_set():
                 return
             self._untended.clear()
+            snapshot = self._garden.snapshot
+            if self._delegate and len(snapshot.memories) > _LARGEST_TENDED_HERE:
+                self._listen_to_tender()
+                self._untended.set()
+                continue
             try:
                 with suppress(Cancelled):
                     # Scoring runs to its end, so that an agent that never stops writing cannot starve it.
@@ -81,6 +95,20 @@ class Live:
                 self._announce(Activity(failure=str(error)))
             except Exception as error:  # a dead thread would leave a partial queue looking complete
                 self._announce(Activity(failure=f"Scoring stopped on a fault in the garden: {error!r}."))
+
+    def _listen_to_tender(self) -> None:
+        """Until it stops. If it fails, this process takes over."""
+        garden, self._delegate = self._garden, False
+        with (
+            suppress(OSError),
+            start_tender(garden.root, garden.chosen_format, garden.clock, follow=True) as tender,
+        ):
+            self._dismiss_tender = tender.kill
+            for line in tender.stdout or ():
+                if self._stopped.is_set():
+                    break
+                garden.take_over()
+                self._announce(msgspec.json.decode(line, type=Activity))
 
     def _progress(self, doing: str, done: int, total: int) -> None:
         if self._stopped.is_set():

@@ -14,10 +14,12 @@ from garden_core.memory import Memory
 from garden_core.places import config_dir
 from garden_core.progress import quiet
 from garden_core.settings import Settings, UserSettings
-from garden_core.significance import resonance
-from garden_core.significance.decay import STATES, Decay
-from garden_core.significance.web import likeness, weave
-from garden_core.store.corpus import read_settings
+from garden_core.significance.decay import STATES
+from garden_core.significance.resonance import CLASSES
+from garden_core.significance.standing import Planting, Standing
+from garden_core.significance.weaving import weave
+from garden_core.store.corpus import Corpus, read_settings
+from garden_core.store.people import People
 
 Time = datetime | float | str
 """A datetime, Unix seconds or ISO 8601. No zone means UTC."""
@@ -64,24 +66,11 @@ def score(
         )
     )
     models = Models(read_settings(UserSettings, config_dir() / "config.toml").models)
-    web = weave(memories, settings, models, quiet)
-    nodes = [web.nodes[likeness(memory)] for memory in memories]
-    scores, none = resonance.score(web, moment), np.zeros(len(nodes), bool)
-    significant = {motif.lower() for motif in settings.decay.significant_motifs}
-    decay = Decay(
-        settings=settings.decay,
-        now=moment,
-        since=np.array([memory.created for memory in memories]),
-        lasting=none,
-        trust=np.full(len(nodes), settings.decay.unknown_trust),
-        self_authored=none,
-        significant=np.array([not significant.isdisjoint(web.motifs.of[node]) for node in nodes]),
-        formative=none,
-        weight=scores.weight[nodes],
-        returns=scores.returns[nodes],
-    )
-    limits = settings.resonance
-    classes = np.digitize(scores.resonance, [limits.humming, limits.resonant, limits.harmonic])
+    corpus = Corpus.of(memories, settings, People())
+    web = weave(corpus, models, quiet)
+    standing = Standing(Planting(corpus, web), moment)
+    scores, decay = standing.scores, standing.decay
+    assert scores is not None
     return [
         Score(
             novelty=float(web.novelty.total[node]),
@@ -89,11 +78,11 @@ def score(
             connectivity=float(scores.connectivity[node]),
             weight=float(scores.weight[node]),
             resonance=float(scores.resonance[node]),
-            resonance_class=resonance.CLASSES[classes[node]],
+            resonance_class=CLASSES[standing.classes[row]],
             salience=float(decay.salience[row]),
             state=STATES[decay.state[row]],
         )
-        for row, node in enumerate(nodes)
+        for row, node in enumerate(standing.planting.node)
     ]
 
 

@@ -19,8 +19,8 @@ from garden_core.store.corpus import Corpus
 class Snapshot(Standing):
     patterns: Patterns
     findings: tuple[Finding, ...] = ()
-    searched: Corpus | None = None
-    """The corpus for which the findings are complete."""
+    searched: str = ""
+    """The edition of the corpus for which the findings are complete."""
 
     @classmethod
     def of(cls, corpus: Corpus, now: float) -> "Snapshot":
@@ -34,11 +34,11 @@ class Snapshot(Standing):
     @cached_property
     def settled(self) -> bool:
         """Whether the scores are those of exactly these memories."""
-        return self._matches(self.web)
+        return self.web is not None and self.web.edition == self.corpus.edition
 
     @cached_property
     def reviewed(self) -> bool:
-        return self._matches(self.searched)
+        return self.settled and self.searched == self.corpus.edition
 
     @cached_property
     def queue(self) -> list[Item]:
@@ -77,9 +77,3 @@ class Snapshot(Standing):
     def over(self, corpus: Corpus, web: Web | None) -> "Snapshot":
         planting = Planting(corpus, web)
         return replace(self, planting=planting, patterns=Patterns(planting))
-
-    def _matches(self, source: Web | Corpus | None) -> bool:
-        return source is not None and (source.memories, source.settings) == (
-            self.memories,
-            self.corpus.settings,
-        )

@@ -1,8 +1,49 @@
-"""Scores and reviews a garden in a process of its own. Run as `python -m garden_core.tender FOLDER`."""
+"""Scores and reviews a garden in a process of its own, so that neither a screen nor a prompt waits.
 
+`tending.start_tender` runs it.
+"""
+
+import os
 import sys
+import time
+from contextlib import suppress
 
-from garden_core.keeper import Keeper
+import msgspec
+from filelock import FileLock, Timeout
+
+from garden_core.garden import Garden
+from garden_core.live import Activity, Live
+from garden_core.places import garden_cache
+from garden_core.snapshot import Snapshot
+
+
+def follow(garden: Garden) -> None:
+    def report(_: Snapshot, activity: Activity) -> None:
+        os.write(sys.stdout.fileno(), msgspec.json.encode(activity) + b"\n")
+
+    live = Live(garden, report, delegate=False)
+    live.start()
+    sys.stdin.read()
+    os._exit(0)  # at once, whatever native code is running
+
+
+def catch_up(garden: Garden) -> None:
+    """However many prompts ask for this, one process does it."""
+    with suppress(Timeout), FileLock(garden_cache(garden.root) / "tender.lock", blocking=False):
+        garden.search("any words", by_meaning=False)  # brings the keyword index up to date
+        web = garden.settle().web
+        garden.models.warm_up(web.vectors.model if web else None)
+        while not garden.refresh().reviewed:
+            garden.review()
+
+
+def main() -> None:
+    format, now, following = msgspec.json.decode(sys.argv[2], type=tuple[str | None, float | None, bool])
+    if hasattr(os, "nice"):
+        os.nice(5)  # the person's screen and their agent come first
+    garden = Garden(sys.argv[1], format=format, clock=time.time if now is None else lambda: now)
+    (follow if following else catch_up)(garden)
+
 
 if __name__ == "__main__":
-    Keeper(sys.argv[1]).review()
+    main()

@@ -12,7 +12,7 @@ from garden_core.review import contradictions
 from garden_core.review.finder import find
 from garden_core.review.statements import statements_of
 from garden_core.settings import ModelSettings
-from garden_core.store.corpus import Source
+from garden_core.store.source import Source
 from support import NOW
 
 NO_MODELS = ModelSettings(encoder="/no/such/model")

@@ -1,7 +1,7 @@
 """What a format must know: which files are memory, how they split, and how they change."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Literal, Protocol
@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from garden_core.errors import GardenError
 from garden_core.formats import editing
-from garden_core.formats.header import Header
 from garden_core.memory import Memory
 from garden_core.places import STATE
 from garden_core.plan import Add, Revise
@@ -27,7 +26,8 @@ class Listing(Protocol):
     def text(self, file: str) -> str:
         """The file's text, or "" if it is missing or unreadable."""
 
-    def header(self, file: str) -> Header: ...
+    def header(self, file: str) -> Container[str]:
+        """The keys of the file's front matter."""
 
 
 class Files(Protocol):

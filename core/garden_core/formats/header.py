@@ -14,7 +14,7 @@ class Header:
     length: int = 0
     """Lines taken up, both rules included."""
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self.fields
 
     def text(self, *keys: str) -> str:

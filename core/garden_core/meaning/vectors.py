@@ -65,6 +65,17 @@ def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> V
     model = models.names.multilingual_encoder if multilingual else models.names.encoder
     kept = np.flatnonzero(~unreadable | multilingual)
     vectors = models.encode(model, [passages[index] for index in kept], progress)
-    whole = np.zeros((len(texts), vectors.shape[1]), np.float32)
-    np.add.at(whole, owners[kept], vectors)
-    return Vectors(model, multilingual, vectors, owners[kept], unit(whole))
+    owners = owners[kept]
+    return Vectors(model, multilingual, vectors, owners, _summed(vectors, owners, len(texts)))
+
+
+def _summed(vectors: Floats, owners: Ints, size: int) -> Floats:
+    if len(owners) == size and (owners == np.arange(size)).all():
+        return vectors  # one array serves as both, in memory and on the shelf
+    whole = np.zeros((size, vectors.shape[1]), np.float32)
+    passages = np.bincount(owners, minlength=size)
+    only = passages[owners] == 1
+    whole[owners[only]] = vectors[only]
+    np.add.at(whole, owners[~only], vectors[~only])
+    whole[passages > 1] = unit(whole[passages > 1])
+    return whole

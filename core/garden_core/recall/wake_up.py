@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from garden_core.memory import Memory
 from garden_core.prose import gist
 from garden_core.recall.servable import Servable
-from garden_core.significance.web import likeness
 from garden_core.snapshot import Snapshot
+from garden_core.store.columns import likeness
 
 _IDENTITY_PRIORITY = 5
 _IDENTITY_LINES = 2
@@ -28,7 +28,7 @@ def wake_up(snapshot: Snapshot, without: Collection[str] = ()) -> str:
     sound = [m for m in by_weight if m.id not in hidden and not m.shelved]
     own = (memory for memory in sound if memory.priority >= _IDENTITY_PRIORITY and servable.text(memory))
     identity = sorted(own, key=lambda memory: (memory.file, memory.line))[:_IDENTITY_LINES]
-    weighty: dict[str, Memory] = {}
+    weighty: dict[int, Memory] = {}
     for memory in sound:
         if len(weighty) < settings.wake_up_memories and memory not in identity and servable.text(memory):
             weighty.setdefault(likeness(memory), memory)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from garden_core.arrays import Flags, Floats, Ints
+from garden_core.arrays import NOBODY, Flags, Floats, Ints, among, ranks
 from garden_core.meaning.motifs import Motifs
 from garden_core.meaning.neighbours import Neighbours
 from garden_core.memory import Memory
@@ -32,9 +32,29 @@ class Edges:
     def __iter__(self) -> "zip[tuple[int, int, float]]":
         return zip(self.source.tolist(), self.target.tolist(), self.strength.tolist(), strict=True)
 
+    def only(self, kept: Flags) -> "Edges":
+        return self if kept.all() else Edges(self.source[kept], self.target[kept], self.strength[kept])
+
     def among(self, nodes: Flags) -> "Edges":
-        kept = nodes[self.source] & nodes[self.target]
-        return Edges(self.source[kept], self.target[kept], self.strength[kept])
+        return self if nodes.all() else self.only(nodes[self.source] & nodes[self.target])
+
+    def joined(self, other: "Edges") -> "Edges":
+        return Edges(
+            np.append(self.source, other.source),
+            np.append(self.target, other.target),
+            np.append(self.strength, other.strength),
+        )
+
+    def overlaid(self, other: "Edges") -> "Edges":
+        """Both, with the other's strength where they have the same edge."""
+        own, theirs = (edges.source << 32 | edges.target for edges in (self, other))
+        return self.only(~among(own, theirs)).joined(other)
+
+    def components(self, size: int) -> Ints:
+        import scipy
+
+        graph = scipy.sparse.coo_array((self.strength + 1, (self.source, self.target)), shape=(size, size))
+        return np.asarray(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
 
     def out_of(self, node: int) -> list[tuple[int, float]]:
         """Each target with its strength, the strongest first."""
@@ -51,35 +71,26 @@ def kin_among(
     neighbours: Neighbours, motifs: Motifs, settings: EchoSettings, most: int | None = None
 ) -> Edges:
     """The neighbours that share enough motifs for their cosine."""
-    edges = []
     close = neighbours.cosine >= min(settings.kin_with_two_motifs, settings.kin_with_one_motif)
-    for node in np.flatnonzero(close.any(axis=1)).tolist():
-        found = []
-        others = zip(
-            *(column[node, close[node]].tolist() for column in (neighbours.index, neighbours.cosine)),
-            strict=True,
-        )
-        for other, cosine in others:
-            shared = len(motifs.shared(node, other))
-            if shared and cosine >= (
-                settings.kin_with_two_motifs if shared > 1 else settings.kin_with_one_motif
-            ):
-                found.append((node, other, cosine))
-        edges += found[:most]
-    return Edges.of(edges)
+    close &= neighbours.index != NOBODY
+    source, target, cosine = close.nonzero()[0], neighbours.index[close].astype(int), neighbours.cosine[close]
+    shared = motifs.count_shared(source, target)
+    least = np.where(shared > 1, settings.kin_with_two_motifs, settings.kin_with_one_motif)
+    kin = Edges(source, target, cosine.clip(max=1).astype(float)).only((shared > 0) & (cosine >= least))
+    return kin if most is None else kin.only(ranks(kin.source) < most)
 
 
 def stated_links(memories: Sequence[Memory], nodes: Sequence[int], vectors: Floats) -> Edges:
     """Links that the files or a person state. A link to a file means its first memory."""
     called: dict[str, int] = {}
-    for naming in _NAMINGS:
+    for naming in _NAMINGS if any(memory.links for memory in memories) else ():
         for memory, node in zip(memories, nodes, strict=True):
             for name in naming(memory):
                 called.setdefault(name.casefold(), node)
     pairs = set()
     signed = defaultdict(list)
     for memory, node in zip(memories, nodes, strict=True):
-        if not memory.sources:
+        if memory.links and not memory.sources:
             pairs |= {(node, called.get(link.strip().casefold(), node)) for link in memory.links}
         if memory.signature:
             signed[memory.signature].append((memory.created, node))

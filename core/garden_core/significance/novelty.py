@@ -1,11 +1,10 @@
 """How new each memory was, against earlier memories only."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from garden_core.arrays import Floats
+from garden_core.arrays import Floats, Lists
 from garden_core.meaning.neighbours import NOBODY, Neighbours
 from garden_core.settings import WeightSettings
 from garden_core.significance.timeline import Timeline
@@ -24,30 +23,26 @@ class Novelty:
 def novelty(
     earlier: Neighbours,
     near: Neighbours,
-    concepts: list[frozenset[str]],
+    concepts: Lists,
     timeline: Timeline,
     settings: WeightSettings,
 ) -> Novelty:
     present = earlier.index[:, :_NEAREST] != NOBODY
-    distance = 1 - earlier.cosine[:, :_NEAREST].sum(axis=1) / present.sum(axis=1).clip(1)
+    distance = 1 - earlier.cosine[:, :_NEAREST].clip(0, 1).sum(axis=1) / present.sum(axis=1).clip(1)
     new_concepts = np.interp(_new_share(concepts, timeline), [0, settings.ideal_new_share, 1], [0, 1, 0.3])
     bridging = _bridging(earlier, near)
     parts = np.stack([distance, new_concepts, bridging])
     return Novelty(distance, new_concepts, bridging, (np.array(settings.novelty) @ parts).clip(0, 1))
 
 
-def _new_share(concepts: list[frozenset[str]], timeline: Timeline) -> list[float]:
+def _new_share(concepts: Lists, timeline: Timeline) -> Floats:
     """The share of each memory's concepts that no earlier memory holds."""
-    days = np.where(timeline.undated, -np.inf, timeline.day).tolist()
-    holders = Counter(concept for own in concepts for concept in own)
-    first_day: dict[str, float] = {}
-    for own, day in zip(concepts, days, strict=True):
-        for concept in own:
-            first_day[concept] = min(day, first_day.get(concept, day))
-    return [
-        sum(holders[c] == 1 if undated else first_day[c] == day for c in own) / max(len(own), 1)
-        for own, day, undated in zip(concepts, days, timeline.undated.tolist(), strict=True)
-    ]
+    holder, concept = concepts.owners, concepts.values
+    holders, day = np.bincount(concept), np.where(timeline.undated, -np.inf, timeline.day)[holder]
+    first_day = np.full(len(holders), np.inf)
+    np.minimum.at(first_day, concept, day)
+    new = np.where(timeline.undated[holder], holders[concept] == 1, first_day[concept] == day)
+    return np.asarray(np.bincount(holder, new, len(timeline.day)) / np.diff(concepts.starts).clip(1))
 
 
 def _bridging(earlier: Neighbours, near: Neighbours) -> Floats:

@@ -1,17 +1,17 @@
 """Every memory's scores at one moment, as columns with one value for each row of the corpus."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from garden_core.arrays import Flags, Floats, Ints
+from garden_core.arrays import NOBODY, Flags, Floats, Ints, places, spread
 from garden_core.clock import DAY
-from garden_core.meaning.neighbours import NOBODY
 from garden_core.significance.decay import Decay
 from garden_core.significance.resonance import Scores, score
 from garden_core.significance.timeline import Timeline
-from garden_core.significance.web import Web, likeness, originals
+from garden_core.significance.web import Web, originals
 from garden_core.store.corpus import Corpus
 
 _UNKNOWN_WEIGHT = 0.5
@@ -27,66 +27,83 @@ class Planting:
 
     @cached_property
     def node(self) -> Ints:
-        nodes = self.web.nodes if self.web else {}
-        return np.array(
-            [nodes.get(likeness(m), NOBODY) if nodes else NOBODY for m in self.corpus.memories], int
-        )
+        return places(self.corpus.columns["likeness"], self.web.nodes if self.web else np.zeros(0, np.uint64))
 
     @cached_property
     def row_of_node(self) -> Ints:
         """NOBODY where the node's memory has gone since."""
-        first = originals(self.corpus.memories)
-        return np.array([first.get(key, NOBODY) for key in (self.web.nodes if self.web else ())], int)
+        return originals(self.corpus.columns, self.node, len(self.web.nodes) if self.web else 0)
+
+    @cached_property
+    def voices(self) -> tuple[list[str], Ints]:
+        """All who speak, and which of them speaks in each row."""
+        return self.corpus.table.values("speaker", self.corpus.people.speaker)
 
     @cached_property
     def speakers(self) -> list[str]:
-        return [self.corpus.people.speaker(memory) for memory in self.corpus.memories]
+        return spread(*self.voices)
 
     @cached_property
     def trust(self) -> Floats:
-        people, unknown = self.corpus.people, self.corpus.settings.decay.unknown_trust
-        trust = {speaker: people.trust(speaker, unknown) for speaker in set(self.speakers)}
-        return np.array([trust[speaker] for speaker in self.speakers])
+        people, unknown, (names, voice) = (
+            self.corpus.people,
+            self.corpus.settings.decay.unknown_trust,
+            self.voices,
+        )
+        return np.array([people.trust(name, unknown) for name in names])[voice]
 
     @cached_property
     def timeline(self) -> Timeline:
-        memories = self.corpus.memories
-        return Timeline(
-            np.array([m.created for m in memories]), np.array([m.dated == "file" for m in memories], bool)
-        )
+        return Timeline(self.corpus.columns["created"].copy(), self.corpus.columns["undated"].copy())
 
     @cached_property
     def checked(self) -> Floats:
         """When each was last verified, or else made."""
-        return np.array([memory.verified or memory.created for memory in self.corpus.memories])
+        return np.array(self.corpus.columns["checked"])
 
     @cached_property
-    def recalled(self) -> list[tuple[int, float]]:
-        return [(row, time) for row, memory in enumerate(self.corpus.memories) for time in memory.recalls]
+    def recalled(self) -> tuple[Ints, Floats]:
+        """The row and the time of each recall."""
+        own = self.corpus.table.picked(self.corpus.columns["recalled"])
+        rows = np.repeat(np.array(list(own), int), [len(memory.recalls) for memory in own.values()])
+        return rows, np.array([time for memory in own.values() for time in memory.recalls])
 
     @cached_property
     def traits(self) -> dict[str, Flags]:
         """What the decay of each depends on, whatever the time."""
-        settings, memories = self.corpus.settings.decay, self.corpus.memories
-        significant = {motif.lower() for motif in settings.significant_motifs}
-        flags = {
-            "lasting": [m.core or m.pinned for m in memories],
-            "self_authored": [m.self_authored for m in memories],
-            "significant": [not significant.isdisjoint(self.motifs(row)) for row in range(len(memories))],
-            "formative": [m.formative or abs(m.valence) > settings.formative_valence for m in memories],
+        columns, settings = self.corpus.columns, self.corpus.settings.decay
+        by_motif = np.append(self.web.significant, False)[self.node] if self.web else False
+        return {
+            "lasting": columns["core"] | columns["pinned"],
+            "self_authored": columns["self_authored"].copy(),
+            "significant": columns["significant"] | by_motif,
+            "formative": columns["formative"] | (np.abs(columns["valence"]) > settings.formative_valence),
         }
-        return {name: np.array(values, bool) for name, values in flags.items()}
 
     def with_trust(self, name: str, trust: float) -> "Planting":
         """The columns that trust does not touch are shared, since a person tries value after value."""
-        people = self.corpus.people
-        tried = Planting(replace(self.corpus, people=people.with_trust(name, trust)), self.web)
-        changed = ("corpus", "trust") if people.get(name) else ("corpus", "trust", "speakers")
+        corpus, people = self.corpus, self.corpus.people.with_trust(name, trust)
+        known = corpus.people.get(name)
+        table = corpus.table if known else corpus.table.spoken_by(people, name)
+        tried = Planting(replace(corpus, people=people, table=table), self.web)
+        changed = ("corpus", "trust") if known else ("corpus", "trust", "voices", "speakers")
         vars(tried).update({column: value for column, value in vars(self).items() if column not in changed})
         return tried
 
+    def carrying(self, motifs: Collection[str]) -> Flags:
+        """Which rows have one of these motifs or tags, which are in lower case."""
+        columns, found = self.corpus.columns, np.zeros(len(self.node), bool)
+        unknown = columns["tagged"].copy()
+        if self.web:
+            found = np.append(self.web.motifs.carrying(motifs), False)[self.node]
+            # A node knows the tags of the memory that stands for it.
+            unknown &= columns["substance"] != np.append(self.web.substance, np.uint64(0))[self.node]
+        for row, memory in self.corpus.table.picked(unknown).items():
+            found[row] |= any(tag.lower() in motifs for tag in memory.tags)
+        return found
+
     def motifs(self, row: int) -> tuple[str, ...]:
-        found = self.web.motifs.of[self.node[row]] if self.web and self.node[row] != NOBODY else ()
+        found = self.web.motifs.of(self.node[row]) if self.web and self.node[row] != NOBODY else ()
         return tuple(dict.fromkeys((*found, *(tag.lower() for tag in self.corpus.memories[row].tags))))
 
 
@@ -110,7 +127,16 @@ class Standing:
     @cached_property
     def scores(self) -> Scores | None:
         """By node; `by_row` spreads a column over the rows."""
-        return score(self.web, self.now) if self.web else None
+        if self.web is None:
+            return None
+        rows, times = self._recalls_so_far
+        nodes = self.planting.node[rows]
+        return score(self.web, self.now, nodes[nodes != NOBODY], times[nodes != NOBODY])
+
+    @property
+    def _recalls_so_far(self) -> tuple[Ints, Floats]:
+        rows, times = self.planting.recalled
+        return rows[times <= self.now], times[times <= self.now]
 
     @cached_property
     def scored(self) -> Flags:
@@ -141,9 +167,7 @@ class Standing:
     @cached_property
     def decay(self) -> Decay:
         since = self.planting.timeline.created.copy()
-        for row, time in self.planting.recalled:
-            if since[row] < time <= self.now:
-                since[row] = time
+        np.maximum.at(since, *self._recalls_so_far)
         return Decay(
             settings=self.corpus.settings.decay,
             now=self.now,

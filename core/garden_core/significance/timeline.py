@@ -17,10 +17,6 @@ class Timeline:
     def day(self) -> Ints:
         return (self.created // DAY).astype(int)
 
-    def earlier_than(self, rows: Ints) -> Flags:
-        """For each of these, which of all came on an earlier day."""
-        return (self.day < self.day[rows, None]) | self.undated | self.undated[rows, None]
-
     def born(self, now: float) -> Flags:
         return self.undated | (self.created <= now + ZONE_LEAD)
 

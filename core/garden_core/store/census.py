@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from garden_core.arrays import among
 from garden_core.errors import Conflict
 from garden_core.formats import Format, format_named
 from garden_core.memory import Memory
 from garden_core.store.ledger import StoredMark, damaged
+from garden_core.store.table import Table
 
 
 class Grave(Struct, frozen=True):
@@ -64,6 +67,20 @@ class Census:
             id = f"{memory.id}~{next(self._numbers[memory.id])}"
         self._taken.add(id)
         return memory if id == memory.id else replace(memory, id=id)
+
+
+def living_and_retired(found: Table, graves: Sequence[Grave]) -> tuple[Table, list[Memory]]:
+    """A census of the few rows whose id or life is in question."""
+    ids, retired = found.columns["id"], found.columns["retired"]
+    rising = np.sort(ids)
+    contested = retired | found.columns["numbered"] | among(ids, rising[1:][rising[1:] == rising[:-1]])
+    contested |= found.holding("id", (grave.memory.id for grave in graves))
+    contested |= found.holding("text", (grave.memory.text for grave in graves))
+    asked = found.picked(contested)
+    census = Census(list(asked.values()), graves)
+    living = zip((row for row, memory in asked.items() if not memory.retired), census.living, strict=True)
+    renamed = {row: memory for row, memory in living if memory is not asked[row]}
+    return found.edited(renamed).without(retired), census.retired
 
 
 def _standing(found: Sequence[Memory], graves: Sequence[Grave]) -> list[Grave]:

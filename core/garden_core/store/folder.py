@@ -2,27 +2,36 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from garden_core.errors import GardenError
 from garden_core.formats.editing import split_lines
-from garden_core.formats.header import Header, read_header
+from garden_core.formats.header import read_header
 from garden_core.memory import Problem
 from garden_core.places import locate
 from garden_core.store.encoding import read_text
 
+_SECOND = 1_000_000_000
+_TICK = _SECOND // 50
 
-class Stamp(NamedTuple):
+
+class Stamp(Struct, frozen=True, array_like=True, gc=False):
     """Differs whenever a file's bytes may."""
 
     modified: float
     changed: int
     size: int
-    target: Path | None = None
+    target: str | None = None
     """The real file, if a symlink leads to it."""
+
+    def is_settled(self, since: int) -> bool:
+        """A second write within one tick of the file system's clock would leave the same stamp."""
+        return not since - (_TICK if self.changed % _SECOND else 2 * _SECOND) < self.changed < time.time_ns()
 
 
 def is_ignored(name: str) -> bool:
@@ -40,17 +49,31 @@ class Folder:
         self.root = root
         self.files: dict[str, Stamp] = {}
         self.problems: list[Problem] = []
-        self._headers: dict[str, tuple[Stamp, Header]] = {}
+        self.links: list[str] = []
+        """The files that symlinks lead to."""
+        self.header_keys: dict[str, tuple[str, ...]] = {}
+        self.unsettled: set[str] = set()
+        """Files that count as changed at the next look, whatever their stamps say."""
         self._text_at = lru_cache(maxsize=32)(lambda file, _stamp: text_of(root, file))
 
-    def scan(self, changed: Iterable[str] | None = None) -> None:
-        """Look again at these paths, or at everything."""
-        files = dict(self.files)
-        linked = any(stamp.target for stamp in files.values())
-        if changed is None or linked or not all(self._restat(file, files) for file in changed):
-            files, self.problems = {}, []
+    def scan(self, suspects: Iterable[str] | None = None) -> set[str]:
+        """Look again at these paths, or at everything. Returns the files that came, went or changed."""
+        before, files, started = self.files, dict(self.files), time.time_ns()
+        looked = None if suspects is None or self.links else {*suspects, *self.unsettled}
+        if looked is not None and all(self._restat(file, files) for file in looked):
+            changed = {file for file in looked if files.get(file) != before.get(file)}
+        else:
+            files, self.problems, self.links = {}, [], []
             self._walk("", None, files, {self.root})
+            changed = set() if files == before else {file for file, _ in files.items() ^ before.items()}
+        if self.unsettled:
+            self._text_at.cache_clear()
+        changed |= self.unsettled
+        self.unsettled = {file for file in changed if file in files and not files[file].is_settled(started)}
+        for file in changed:
+            self.header_keys.pop(file, None)
         self.files = files
+        return changed
 
     def has_folder(self, name: str) -> bool:
         return (self.root / name).is_dir()
@@ -61,11 +84,11 @@ class Folder:
     def text(self, file: str) -> str:
         return self._text_at(file, self.files[file]) if file in self.files else ""
 
-    def header(self, file: str) -> Header:
-        stamp, known = self.files[file], self._headers.get(file)
-        if known is None or known[0] != stamp:
-            known = self._headers[file] = stamp, read_header(split_lines(self.text(file)))
-        return known[1]
+    def header(self, file: str) -> tuple[str, ...]:
+        """The keys of a file's front matter."""
+        if (keys := self.header_keys.get(file)) is None:
+            keys = self.header_keys[file] = tuple(read_header(split_lines(self.text(file))).fields)
+        return keys
 
     def _restat(self, file: str, files: dict[str, Stamp]) -> bool:
         """Update one ordinary file. False if the path is, or was, something else."""
@@ -103,7 +126,10 @@ class Folder:
             except OSError:
                 continue  # gone since the listing, or a link to nothing
             if stat.S_ISREG(status.st_mode):
-                files[file] = Stamp(status.st_mtime, status.st_ctime_ns, status.st_size, target)
+                real_file = target.relative_to(self.root).as_posix() if target else None
+                files[file] = Stamp(status.st_mtime, status.st_ctime_ns, status.st_size, real_file)
+                if target:
+                    self.links.append(file)
             elif stat.S_ISDIR(status.st_mode) and target not in above:
                 self._walk(f"{file}/", target, files, above | {target or self.root / file})
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import msgspec
 from msgspec.structs import asdict, replace
-from rapidfuzz import fuzz, process
 
 from garden_core.clock import parse_time
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory
 from garden_core.store.ledger import StoredMark, damaged
+from garden_core.store.table import Table
 
 SMALL_EDIT = 80
 """The least likeness, out of 100, at which changed text is still the same memory."""
@@ -21,10 +21,11 @@ _JOURNAL_ONLY = ("added", "retired", "restored", "label", "superseded")
 class Follower:
     """Finds today's row of a memory that was marked some time ago."""
 
-    def __init__(
-        self, memories: Sequence[Memory], marks: Sequence[StoredMark], retired: Sequence[Memory]
-    ) -> None:
-        self._memories = memories
+    def __init__(self, table: Table, marks: Sequence[StoredMark], retired: Sequence[Memory]) -> None:
+        self._table, self._memories = table, table.memories
+        present = table.picked(table.holding("id", {mark.memory for mark in marks}))
+        self._by_id = {memory.id: row for row, memory in present.items()}
+        self._lost = [mark for mark in marks if mark.memory not in self._by_id]
         self._rewritten = {mark.text: mark.value for mark in marks if mark.kind == "rewritten"}
         self._retired = {memory.id for memory in retired}
         self._retired_texts = {memory.text for memory in retired}
@@ -48,14 +49,9 @@ class Follower:
             return min(rows, key=lambda row: self._memories[row].file != mark.file)
         if text in self._retired_texts:
             return None
-        # A file that is gone may have been renamed as well as edited.
-        nearby = self._by_file.get(mark.file) or self._texts
-        alike = process.extractOne(text, nearby, scorer=fuzz.ratio, score_cutoff=SMALL_EDIT)
-        return alike[2] if alike else None
-
-    @cached_property
-    def _by_id(self) -> dict[str, int]:
-        return {memory.id: row for row, memory in enumerate(self._memories)}
+        # A file that is gone may have been renamed as well as edited. Recalls are too many to look that far.
+        nearby = self._by_file.get(mark.file) or (None if mark.kind == "recall" else self._texts)
+        return _most_alike(text, nearby) if nearby else None
 
     @cached_property
     def _texts(self) -> dict[int, str]:
@@ -63,36 +59,48 @@ class Follower:
 
     @cached_property
     def _by_text(self) -> dict[str, list[int]]:
+        sought = {*(mark.text for mark in self._lost), *self._rewritten.values()}
         rows = defaultdict(list)
-        for row, text in self._texts.items():
-            rows[text].append(row)
+        for row, memory in self._table.picked(self._table.holding("text", sought)).items():
+            rows[memory.text].append(row)
         return rows
 
     @cached_property
     def _by_file(self) -> dict[str, dict[int, str]]:
+        sought = self._table.holding("file", {mark.file for mark in self._lost})
         texts: dict[str, dict[int, str]] = defaultdict(dict)
-        for row, memory in enumerate(self._memories):
+        for row, memory in self._table.picked(sought).items():
             texts[memory.file][row] = memory.text
         return texts
 
 
-def with_marks(
-    memories: list[Memory], marks: Sequence[StoredMark], retired: Sequence[Memory]
-) -> list[Memory]:
-    labels = {mark.memory for mark in marks if mark.kind == "label"}
-    marked = [memory for memory in memories if memory.id not in labels] if labels else list(memories)
-    follower = Follower(tuple(marked), marks, retired)
+def _most_alike(text: str, others: dict[int, str]) -> int | None:
+    from rapidfuzz import fuzz, process
+
+    alike = process.extractOne(text, others, scorer=fuzz.ratio, score_cutoff=SMALL_EDIT)
+    return alike[2] if alike else None
+
+
+def with_marks(table: Table, marks: Sequence[StoredMark], retired: Sequence[Memory]) -> Table:
+    table = table.without(table.holding("id", (mark.memory for mark in marks if mark.kind == "label")))
+    follower = Follower(table, marks, retired)
     about = (mark for mark in marks if mark.memory and mark.kind not in _JOURNAL_ONLY)
     found = [(mark, row) for mark in about if (row := follower.find(mark)) is not None]
+    marked = {row: table.memories[row] for _, row in found}
     ids_now = {mark.memory: marked[row].id for mark, row in found}
     superseded = {mark.memory for mark in marks if mark.kind == "superseded"}
+    recalls = defaultdict(set)
     for mark, row in found:
+        if mark.kind == "recall":
+            recalls[row].add(parse_time(mark.value) or mark.at)
+            continue
         # A source that lost a contradiction keeps the id under which it lost.
         follows = mark.kind == "link" or (mark.kind == "source" and mark.value not in superseded)
-        marked[row] = _with_mark(
-            marked[row], mark, ids_now.get(mark.value, mark.value) if follows else mark.value
-        )
-    return marked
+        value = ids_now.get(mark.value, mark.value) if follows else mark.value
+        marked[row] = _with_mark(marked[row], mark, value)
+    for row, times in recalls.items():
+        marked[row] = replace(marked[row], recalls=tuple(sorted(times.union(marked[row].recalls))))
+    return table.edited(marked)
 
 
 def _with_mark(memory: Memory, mark: StoredMark, value: str) -> Memory:
@@ -107,8 +115,6 @@ def _with_mark(memory: Memory, mark: StoredMark, value: str) -> Memory:
             return replace(memory, links=(*memory.links, value))
         case "tag" if value not in memory.tags:
             return replace(memory, tags=(*memory.tags, value))
-        case "recall":
-            return replace(memory, recalls=tuple(sorted({*memory.recalls, parse_time(value) or mark.at})))
         case "source":
             priority = max(memory.priority, CORE_PRIORITY)
             return replace(memory, sources=(*memory.sources, value), core=True, priority=priority)

@@ -1,7 +1,9 @@
 """Files to memories, reading again only what changed."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -9,9 +11,13 @@ from garden_core.clock import LATEST, ZONE_LEAD, parse_time
 from garden_core.errors import GardenError
 from garden_core.formats import Format
 from garden_core.formats.markdown import DATE
-from garden_core.memory import Memory, Problem
+from garden_core.memory import Memory
 from garden_core.store.cache import Cache
-from garden_core.store.folder import Folder, Stamp
+from garden_core.store.columns import Lens
+from garden_core.store.folder import Folder
+from garden_core.store.table import Table
+
+_FILE = attrgetter("file")
 
 
 @lru_cache(maxsize=4)
@@ -21,31 +27,54 @@ def parse(format: Format, file: str, text: str) -> tuple[Memory, ...]:
 
 
 class Reader:
-    def __init__(self, folder: Folder, format: Format) -> None:
+    def __init__(self, folder: Folder, format: Format, table: Table) -> None:
         self.folder = folder
         self.format = format
-        self._parsed: dict[str, tuple[Stamp, list[Memory], str]] = {}
+        self.table = table
+        """What the files say, in the order of their names and lines."""
+        self.flaws: dict[str, str] = {}
+        """What is wrong with each file that could not be read whole."""
+        self._twice = self._linked_twice()
         self._first_seen = Cache(f"first seen in {folder.root}")
 
-    def read(self, now: float) -> tuple[list[Memory], list[Problem]]:
-        stamps = self._memory_files()
-        parsed = {file: known for file, known in self._parsed.items() if stamps.get(file) == known[0]}
-        fresh = {file: self._parse(file) for file in stamps if file not in parsed}
-        self._guess_dates([memories for memories, _ in fresh.values()], now)
-        self._parsed = parsed | {file: (stamps[file], *found) for file, found in fresh.items()}
-        results = sorted(self._parsed.items())
-        memories = [memory for _, (_, found, _) in results for memory in found]
-        return memories, [Problem(file, flaw) for file, (_, _, flaw) in results if flaw]
+    def read(self, changed: Iterable[str]) -> None:
+        twice = self._linked_twice()
+        files, self._twice = {*changed, *(twice ^ self._twice)}, twice
+        held = (f for f in files if f in self.folder.files and f not in twice and self.format.holds(f))
+        fresh = {file: self._parse(file) for file in held}
+        self._guess_dates([memories for memories, _ in fresh.values()])
+        self.flaws = {file: flaw for file, flaw in self.flaws.items() if file not in files}
+        self.flaws |= {file: flaw for file, (_, flaw) in fresh.items() if flaw}
+        old, cuts = self.table.memories, []
+        for file in sorted(files):
+            start, end = bisect_left(old, file, key=_FILE), bisect_right(old, file, key=_FILE)
+            if (found := tuple(fresh[file][0]) if file in fresh else ()) != old[start:end]:
+                cuts.append((start, end, found))
+        if cuts:
+            self.table = self.table.spliced(cuts)
 
-    def _memory_files(self) -> dict[str, Stamp]:
-        """Each real file once, under its own name if that is a memory file's."""
-        held = {file: stamp for file, stamp in self.folder.files.items() if self.format.holds(file)}
-        seen: set[Path] = set()
-        for file, target in sorted((file, stamp.target) for file, stamp in held.items() if stamp.target):
-            if target in seen or target.relative_to(self.folder.root).as_posix() in held:
-                del held[file]
+    def look_through(self, lens: Lens) -> None:
+        if lens.edition != self.table.lens.edition:
+            self.table = Table.of(self.table.memories, lens)
+
+    def as_of(self, now: float) -> Table:
+        """A date in a text that still lies ahead is no guess at when it was written."""
+        table, columns = self.table, self.table.columns
+        early = table.picked(
+            ~columns["undated"] & ~columns["stated"] & (columns["created"] > now + ZONE_LEAD)
+        )
+        seen = self._seen(list(early.values()))
+        return table.edited({row: _dated(memory, seen[memory.id], now) for row, memory in early.items()})
+
+    def _linked_twice(self) -> set[str]:
+        """Each real file is read once, under its own name if that is a memory file's."""
+        files, seen, twice = self.folder.files, set(), set()
+        for file in sorted(filter(self.format.holds, self.folder.links)):
+            target = str(files[file].target)
+            if target in seen or (target in files and self.format.holds(target)):
+                twice.add(file)
             seen.add(target)
-        return held
+        return twice
 
     def _parse(self, file: str) -> tuple[list[Memory], str]:
         """A file's memories, and what is wrong with it."""
@@ -54,21 +83,30 @@ class Reader:
             memories = list(parse(self.format, file, text))
             return memories, self.format.flaw(text, memories)
         except GardenError as error:
+            if isinstance(error.__cause__, OSError):  # which may pass, and leave the stamp as it is
+                self.folder.unsettled.add(file)
             return [], str(error)
 
-    def _guess_dates(self, files: list[list[Memory]], now: float) -> None:
-        """Date what states no date, in place. The first file time stays: appends make nothing younger."""
+    def _guess_dates(self, files: list[list[Memory]]) -> None:
+        """Date what states no date, in place."""
         undated = [(found, row) for found in files for row, m in enumerate(found) if m.dated == "file"]
-        known = self._first_seen.get(found[row].id for found, row in undated)
-        learned = {}
+        seen = self._seen([found[row] for found, row in undated])
         for found, row in undated:
-            memory = found[row]
+            found[row] = _dated(found[row], seen[found[row].id], LATEST)
+
+    def _seen(self, memories: list[Memory]) -> dict[str, float]:
+        """The first file time of each stays: appends make nothing younger."""
+        known = self._first_seen.get(memory.id for memory in memories)
+        seen = {}
+        for memory in memories:
             first = parse_time(known.get(memory.id, b"").decode(errors="replace")) or LATEST
-            seen = min(self.folder.files[memory.file].modified, first)
-            if (value := repr(seen).encode()) != known.get(memory.id):
-                learned[memory.id] = value
-            horizon = min(seen, now) + ZONE_LEAD
-            mentioned = map(parse_time, DATE.findall(f"{memory.title} {memory.text}"))
-            past = [time for time in mentioned if time is not None and time <= horizon]
-            found[row] = replace(memory, created=max(past, default=seen), dated="text" if past else "file")
-        self._first_seen.put(learned)
+            seen[memory.id] = min(self.folder.files[memory.file].modified, first)
+        stored = {id: repr(time).encode() for id, time in seen.items()}
+        self._first_seen.put({id: value for id, value in stored.items() if value != known.get(id)})
+        return seen
+
+
+def _dated(memory: Memory, seen: float, now: float) -> Memory:
+    mentioned = map(parse_time, DATE.findall(f"{memory.title} {memory.text}"))
+    past = [time for time in mentioned if time is not None and time <= min(seen, now) + ZONE_LEAD]
+    return replace(memory, created=max(past, default=seen), dated="text" if past else "file")

@@ -1,0 +1,87 @@
+"""Read a corpus with the models, and weave its web."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from garden_core.arrays import NOBODY, Ints, places
+from garden_core.meaning.models import Models
+from garden_core.meaning.motif_finding import find_motifs
+from garden_core.meaning.neighbours import TIMELESS, Both, near_and_earlier
+from garden_core.meaning.vectors import Vectors, embed, reading
+from garden_core.memory import Memory
+from garden_core.progress import Progress
+from garden_core.significance.constellations import constellations
+from garden_core.significance.echoes import kin_among, stated_links
+from garden_core.significance.novelty import novelty
+from garden_core.significance.timeline import Timeline
+from garden_core.significance.web import Web, originals
+from garden_core.store.columns import Columns
+from garden_core.store.corpus import Corpus
+
+
+def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None = None) -> Web:
+    """An earlier web only saves work."""
+    memories, settings = corpus.memories, corpus.settings
+    nodes, node_of_row = np.unique(corpus.columns["likeness"], return_inverse=True)
+    rows = originals(corpus.columns, node_of_row, len(nodes))
+    own, columns = [memories[row] for row in rows.tolist()], corpus.columns[rows]
+    texts = [reading(memory) for memory in own]
+    vectors = embed(texts, models, progress)
+    progress("Listening for echoes", 0, 0)
+    # A derived memory is no echo of its sources, and no evidence for them.
+    evidence = vectors.whole * ~columns["derived"][:, None] if columns["derived"].any() else vectors.whole
+    named = [f"{_name(memory)}\n{text}" for memory, text in zip(own, texts, strict=True)]
+    motifs = find_motifs(named, [memory.tags for memory in own], evidence, settings.echoes)
+    timeline = Timeline(columns["created"].copy(), columns["undated"].copy())
+    days = np.where(timeline.undated, TIMELESS, timeline.day)
+    known = _still_known(before, corpus, columns, vectors)
+    near, earlier = near_and_earlier(evidence, settings.echoes.neighbours, days, known)
+    progress("Gathering constellations", 0, 0)
+    kin = kin_among(near, motifs, settings.echoes)
+    by_meaning = kin_among(earlier, motifs, settings.echoes, settings.echoes.echoes)
+    links = stated_links(memories, node_of_row.tolist(), vectors.whole)
+    echoes = links.overlaid(by_meaning)
+    groups, constellation = constellations(len(nodes), echoes, kin), np.full(len(nodes), NOBODY)
+    for number, members in enumerate(groups):
+        constellation[members] = number
+    web = Web(
+        edition=corpus.edition,
+        settings=settings,
+        nodes=nodes,
+        substance=columns["substance"].copy(),
+        vectors=vectors,
+        neighbours=(near, earlier),
+        motifs=motifs,
+        timeline=timeline,
+        novelty=novelty(earlier, near, motifs.concepts, timeline, settings.weight),
+        kin=kin,
+        by_meaning=by_meaning,
+        links=links,
+        echoes=echoes,
+        constellation=constellation,
+        constellation_motifs=[tuple(motifs.names(members)) for members in groups],
+        valence=columns["valence"].copy(),
+    )
+    _ = web.following(np.ones(len(nodes), bool)), web.all_components, web.significant  # to be kept with it
+    return web
+
+
+def most_urgent(corpus: Corpus, count: int) -> Corpus:
+    """Only so many memories: core first, then the most recent."""
+    later = np.ones(len(corpus.memories), bool)
+    later[np.lexsort((-corpus.columns["created"], ~corpus.columns["core"]))[:count]] = False
+    return replace(corpus, table=corpus.table.without(later))
+
+
+def _name(memory: Memory) -> str:
+    """A note's name is its writer's own summary of its subject."""
+    return re.sub("[-_]", " ", memory.names[0]) if memory.unit == "note" and memory.names else ""
+
+
+def _still_known(old: Web | None, corpus: Corpus, own: Columns, vectors: Vectors) -> tuple[Both, Ints] | None:
+    if old is None or not len(own) or (old.vectors.model, old.settings) != (vectors.model, corpus.settings):
+        return None
+    moved_to = places(old.nodes, own["likeness"])
+    return old.neighbours, np.where(own["substance"][moved_to] == old.substance, moved_to, NOBODY)

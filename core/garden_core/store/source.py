@@ -1,0 +1,175 @@
+"""Reads a folder again and again, in this run and the next. A changed file costs that file's parsing."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from garden_core.arrays import Ints
+from garden_core.errors import GardenError
+from garden_core.formats import FORMATS, Format, recognise
+from garden_core.memory import Memory, Problem
+from garden_core.places import locate
+from garden_core.settings import Settings
+from garden_core.store import ledger
+from garden_core.store.census import graves_in, living_and_retired
+from garden_core.store.columns import Columns, Lens
+from garden_core.store.corpus import SETTINGS_FILE, Corpus, read_settings
+from garden_core.store.folder import Folder, Stamp
+from garden_core.store.ledger import Ledger, StoredMark
+from garden_core.store.marks import with_marks
+from garden_core.store.people import People, read_people
+from garden_core.store.reader import Reader
+from garden_core.store.shelf import Shelf
+from garden_core.store.table import Table
+
+_SHELVED = "reading"
+
+
+class _Read(Struct):
+    """The bulk of a reading, which msgspec loads many times faster than pickle."""
+
+    files: dict[str, Stamp]
+    links: list[str]
+    unsettled: set[str]
+    header_keys: dict[str, tuple[str, ...]]
+    problems: list[Problem]
+    flaws: dict[str, str]
+    memories: tuple[Memory, ...]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    read: Ints
+    columns: Columns
+    lens: Lens
+    format: Format
+    recognised: Format | None
+
+
+class Source:
+    def __init__(self, root: Path, format: Format | None) -> None:
+        self.ledger = Ledger(root)
+        self._folder, self._shelf = Folder(root), Shelf(root)
+        self._chosen_format = format
+        self._recognised: Format | None = None
+        self._settings = self._read_settings()
+        self._reader = self._shelved_reader()
+        self._unshelved = False
+        self._last: tuple[Table, Corpus] | None = None
+        """What the files said at the last look, and the corpus made of it."""
+
+    def read(self, now: float, suspects: Iterable[str] | None = None) -> Corpus:
+        """Look at these paths, or at all. If nothing is new, it gives the same corpus as before."""
+        folder = self._folder
+        people, problems = read_people(folder.root)
+        try:
+            self._settings = self._read_settings()
+        except GardenError as error:
+            problems.append(Problem(SETTINGS_FILE, str(error)))
+        changed = folder.scan(suspects if self._reader else None)
+        try:
+            reader = self._read_files(changed, people)
+        except BaseException:
+            folder.unsettled |= changed  # so that the next look reads them
+            raise
+        found = reader.as_of(now)
+        try:
+            marks, pending = tuple(self.ledger.marks()), tuple(self.ledger.pending())
+            table, retired = self._marked(found, marks)
+        except GardenError as error:
+            marks, pending, (table, retired) = (), (), self._marked(found, ())
+            problems.append(Problem(ledger.FILE, str(error).replace(ledger.FILE, "it", 1)))
+        corpus = Corpus(
+            root=folder.root,
+            format=reader.format,
+            settings=self._settings,
+            table=table,
+            retired=retired,
+            people=people,
+            problems=(
+                *(Problem(*flaw) for flaw in sorted(reader.flaws.items())),
+                *folder.problems,
+                *problems,
+            ),
+            unloaded=tuple(reader.format.unloaded(folder)),
+            core_room=reader.format.core_room(folder),
+            marks=marks,
+            pending=pending,
+            find_index_faults=partial(reader.format.index_faults, copy(folder), found.memories),
+        )
+        if self._last and corpus == (last := self._last[1]) and not (changed and _index_moved(last, corpus)):
+            corpus = last
+        self._last = found, corpus
+        return corpus
+
+    def shelve(self) -> None:
+        """Keep what has been read, so that the next run reads only what changed."""
+        if self._reader and self._unshelved:
+            folder, reader, table = self._folder, self._reader, self._reader.table
+            listed = folder.files, folder.links, folder.unsettled, folder.header_keys, folder.problems
+            read = np.frombuffer(
+                msgspec.msgpack.encode(_Read(*listed, reader.flaws, table.memories)), np.uint8
+            )
+            lens = replace(table.lens, people=People(table.lens.people.everyone))
+            self._shelf.put(_SHELVED, _Reading(read, table.columns, lens, reader.format, self._recognised))
+            self._unshelved = False
+
+    def _shelved_reader(self) -> Reader | None:
+        kept: _Reading | None = self._shelf.take_new(_SHELVED)
+        if kept is None:
+            return None
+        try:
+            read = msgspec.msgpack.decode(kept.read.data, type=_Read)
+        except (msgspec.DecodeError, UnicodeError):
+            return None
+        folder = self._folder
+        folder.files, folder.links, folder.unsettled = read.files, read.links, read.unsettled
+        folder.header_keys, folder.problems = read.header_keys, read.problems
+        reader = Reader(folder, kept.format, Table(read.memories, kept.columns, kept.lens))
+        reader.flaws, self._recognised = read.flaws, kept.recognised
+        return reader
+
+    def _read_files(self, changed: set[str], people: People) -> Reader:
+        folder, reader = self._folder, self._reader
+        lens = Lens.of(people, self._settings)
+        if changed:
+            self._recognised = None
+        format = (self._chosen_format or self._recognise()).at(folder)
+        # Formats that have no state are told apart by name, as one may have come from the shelf.
+        if reader is None or (reader.format.name, vars(reader.format)) != (format.name, vars(format)):
+            reader, changed = Reader(folder, format, Table.of([], lens)), set(folder.files)
+        before = reader.table
+        reader.look_through(lens)
+        reader.read(changed)
+        self._reader = reader
+        self._unshelved |= bool(changed) or reader.table is not before
+        return reader
+
+    def _marked(self, found: Table, marks: tuple[StoredMark, ...]) -> tuple[Table, tuple[Memory, ...]]:
+        if self._last and self._last[0] is found and (last := self._last[1]).marks == marks:
+            return last.table, last.retired
+        living, retired = living_and_retired(found, graves_in(marks))
+        return with_marks(living, marks, retired), tuple(retired)
+
+    def _recognise(self) -> Format:
+        """A folder whose notes have all been retired has lost its signs, but not its owner."""
+        format = self._recognised = self._recognised or recognise(self._folder)
+        if format.name == FORMATS[-1].name:
+            with suppress(GardenError):
+                notes = (grave for grave in graves_in(self.ledger.marks()) if grave.memory.unit == "note")
+                return next((grave.owner(format) for grave in notes), format)
+        return format
+
+    def _read_settings(self) -> Settings:
+        return read_settings(Settings, locate(self._folder.root, SETTINGS_FILE))
+
+
+def _index_moved(before: Corpus, after: Corpus) -> bool:
+    return before.index_faults != after.index_faults

@@ -1,0 +1,80 @@
+"""Memories beside their columns. A change costs Python work for the changed rows only."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress
+
+import numpy as np
+
+from garden_core.arrays import Flags, Ints, among
+from garden_core.memory import Memory
+from garden_core.store.columns import RECORD, Columns, Lens, hashes
+from garden_core.store.people import People
+
+_WHOLE = np.dtype((np.void, RECORD.itemsize))
+"""NumPy copies records field by field, and plain bytes many times faster."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    memories: tuple[Memory, ...]
+    columns: Columns
+    lens: Lens
+
+    @classmethod
+    def of(cls, memories: Sequence[Memory], lens: Lens) -> "Table":
+        return cls(tuple(memories), lens.columns(memories), lens)
+
+    def holding(self, column: str, texts: Iterable[str]) -> Flags:
+        """Which rows have one of these texts in a column of hashes."""
+        return among(self.columns[column], hashes(texts))
+
+    def picked(self, chosen: Flags) -> dict[int, Memory]:
+        return {row: self.memories[row] for row in np.flatnonzero(chosen).tolist()}
+
+    def values(self, column: str, value_of: Callable[[Memory], str]) -> tuple[list[str], Ints]:
+        """The distinct texts behind a column of hashes, and which of them each row has."""
+        keys = self.columns[column].copy()
+        number = np.searchsorted(distinct := np.unique(keys), keys)
+        holder = np.zeros(len(distinct), int)
+        holder[number] = np.arange(len(number))
+        return [value_of(self.memories[row]) for row in holder.tolist()], number
+
+    def spoken_by(self, people: People, newcomer: str) -> "Table":
+        """With one more person known, who can speak only where they are named."""
+        name = newcomer.casefold()
+        named = {
+            row: m
+            for row, m in enumerate(self.memories)
+            if m.speaker or name in f"{m.text}{m.title}{m.context}".casefold()
+        }
+        return Table(self.memories, self.columns, replace(self.lens, people=people)).edited(named)
+
+    def edited(self, edits: Mapping[int, Memory]) -> "Table":
+        if not edits:
+            return self
+        memories, columns = list(self.memories), self.columns.view(_WHOLE).copy().view(RECORD)
+        for row, memory in edits.items():
+            memories[row] = memory
+        columns[list(edits)] = self.lens.columns(list(edits.values()))
+        return Table(tuple(memories), columns, self.lens)
+
+    def without(self, dropped: Flags) -> "Table":
+        if not dropped.any():
+            return self
+        memories = tuple(compress(self.memories, (~dropped).tolist()))
+        return Table(memories, self.columns.view(_WHOLE)[~dropped].view(RECORD), self.lens)
+
+    def spliced(self, cuts: Sequence[tuple[int, int, Sequence[Memory]]]) -> "Table":
+        """Each run of rows, from a start to an end and in order, gives way to other memories."""
+        fresh = Table.of([memory for _, _, memories in cuts for memory in memories], self.lens)
+        runs, done, used = [], 0, 0
+        for start, end, memories in cuts:
+            runs += [(self, slice(done, start)), (fresh, slice(used, used + len(memories)))]
+            done, used = end, used + len(memories)
+        runs.append((self, slice(done, None)))
+        return Table(
+            tuple(chain.from_iterable(table.memories[run] for table, run in runs)),
+            np.concatenate([table.columns[run].view(_WHOLE) for table, run in runs]).view(RECORD),
+            self.lens,
+        )

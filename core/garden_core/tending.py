@@ -1,0 +1,60 @@
+"""How the processes that work on one folder take turns, and how a background one is started."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from garden_core.clock import Clock
+from garden_core.errors import GardenError
+from garden_core.places import garden_cache
+from garden_core.progress import Progress
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_GLANCE_SECONDS = 0.1
+
+
+@contextmanager
+def turn(root: Path, work: str, progress: Progress) -> Iterator[Progress]:
+    """One thread of one process does this work at a time. Those that wait see its progress as their own."""
+    from filelock import FileLock, Timeout
+
+    def told(doing: str, done: int, total: int) -> None:
+        with suppress(OSError):
+            notice.write_bytes(msgspec.json.encode((doing, done, total)))
+        progress(doing, done, total)
+
+    try:
+        notice = garden_cache(root) / work
+        lock, heard = FileLock(f"{notice}.lock"), ("Waiting for the models", 0, 0)
+        while not lock.is_locked:
+            try:
+                lock.acquire(_GLANCE_SECONDS)
+            except Timeout:
+                with suppress(OSError, msgspec.DecodeError):
+                    heard = msgspec.json.decode(notice.read_bytes(), type=tuple[str, int, int])
+                progress(*heard)
+    except OSError as error:
+        raise GardenError(f"The cache cannot be used: {error}. Free it, or set GARDEN_CACHE_DIR.") from error
+    try:
+        yield told
+    finally:
+        lock.release()
+
+
+def start_tender(root: Path, format: str | None, clock: Clock, *, follow: bool) -> "Popen[bytes]":
+    """One that follows writes a line for each step, and lasts until its input is closed."""
+    import subprocess
+
+    pipe = subprocess.PIPE if follow else subprocess.DEVNULL
+    order = msgspec.json.encode((format, None if clock is time.time else clock(), follow)).decode()
+    command = [sys.executable, "-P", "-m", "garden_core.tender", str(root), order]
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+    )
