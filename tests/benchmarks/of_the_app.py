@@ -126,12 +126,12 @@ def memory(bench):
         with table.measuring(f"memory, {plot}"), opened(plot) as app:
             app.type("2/")
             app.paste(f"the garden at {time.time_ns()}")
-            for key in "\r", "1", "]", "3", "4", "5", "6", "7":
-                app.watch(0.4)
-                app.type(key)
             plot.write(f"The scales read {time.time_ns()} at the finish.")
-            app.watch(2)
-            tenders = sum(map(peak_megabytes, running, time_limit(TENDER)))
+            tenders = 0
+            for key in ("\r", "1", "]", "3", "4", "5", "6", "7", *[""] * 12):
+                app.watch(0.4)
+                tenders = max(tenders, sum(map(peak_megabytes, running(TENDER))))
+                app.type(key)
             table.row(f"app and tender, {plot}", peak_megabytes(app.process) + tenders, unit="MB", most=500)
             table.row("… the tender's part", tenders, unit="MB")
     for plot in bench.scored([bench.small], bench.layouts[:1]):

@@ -10,7 +10,7 @@ import processes
 from bench import SLOW
 from folders import QUERIES, grow
 from probes import ask
-from processes import GARDEN, run
+from processes import GARDEN, WORKER, peak_megabytes, run, running
 
 _INDEXED = 10_000
 _INTERRUPTED = 2_000
@@ -49,6 +49,12 @@ def growth(bench):
     table.heading("Reading and scoring with the vectors cached", "the next smaller garden")
     with table.measuring("encoding the sentences", 2 * SLOW):
         bench.warm(bench.sentences[: bench.large])
+        table.row(
+            "the worker's peak memory, after encoding",
+            peak_megabytes(*running(WORKER)),
+            unit="MB",
+            most=1_200,
+        )
     for layout in bench.layouts:
         for smaller, size in pairwise([None, *bench.sizes]):
             plot = bench.plot(size, layout)

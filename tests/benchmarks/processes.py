@@ -62,8 +62,11 @@ def stop(*, worker=False):
 
 
 def peak_megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    """0 for one that has just ended."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            return int(peak[1]) * 1024 / 1e6
+    return 0
 
 
 @contextmanager
