@@ -1,6 +1,5 @@
 """Hermes Agent: two short files of entries, with a section sign between them."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -94,15 +93,14 @@ class Hermes(Format):
 
 
 def _wait_for(descriptor: int, lock: Path) -> None:
-    # Not filelock, which may delete a lock file on which Hermes is waiting.
+    # Not a FileLock, which may delete a lock file on which Hermes is waiting.
+    from filelock import lock_descriptor
+
     deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
-        try:
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() > deadline:
-                raise GardenError(f"Hermes holds {lock.name}. Try again when it has finished.") from None
-            time.sleep(0.005)
+    while not lock_descriptor(descriptor, blocking=False):
+        if time.monotonic() > deadline:
+            raise GardenError(f"Hermes holds {lock.name}. Try again when it has finished.")
+        time.sleep(0.005)
 
 
 def _tidy(lock: Path) -> None:

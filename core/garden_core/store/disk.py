@@ -1,6 +1,5 @@
 """Put patches on disk atomically, beside an agent that writes whenever it likes and takes no lock."""
 
-import fcntl
 import os
 import signal
 import stat
@@ -121,8 +120,9 @@ def _make_folder(folder: Path) -> None:
 
 def _give_like(path: Path, model: os.stat_result) -> None:
     """Under sudo, the agent must still be able to write its own files."""
-    with suppress(OSError):
-        os.chown(path, model.st_uid, model.st_gid)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, model.st_uid, model.st_gid)
 
 
 def _rescue(root: Path, patch: Patch, old: BinaryIO, seen: bytes) -> None:
@@ -167,6 +167,8 @@ def _is_written(file: BinaryIO) -> bool | None:
     """Whether any program has this file open for writing, when Linux refuses a lease. None if unknown."""
     if sys.platform != "linux":
         return None
+    import fcntl
+
     try:
         fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # a broken lease would send SIGIO, which kills
         fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
