@@ -1,11 +1,13 @@
 import random
 import re
+import shutil
 
 import numpy as np
 import pytest
 
 from garden_core.clock import DAY, day_of
 from garden_core.meaning.vectors import reading
+from garden_core.places import garden_cache
 from garden_core.records import explained_record, memory_record
 from support import NOW, contents, opened, row_of, write_files
 
@@ -43,6 +45,7 @@ def test_scores_are_the_same_after_a_restart_without_the_cache(folder, private_h
     root = folder(logs(PUMP, 9))
     before = contents(root)
     first = opened(root).settle()
+    shutil.rmtree(garden_cache(root))
     for cached in private_home.glob("*/cache.db*"):
         cached.rename(cached.with_name(f"kept-{cached.name}"))
     try:

@@ -51,7 +51,7 @@ def kept_decisions(corpus: Corpus) -> list[Decision]:
     marks = [mark for mark in corpus.marks if mark.kind == "authored"]
     if not marks:
         return []
-    follower, servable = Follower(corpus.memories, corpus.marks, corpus.retired), Servable(corpus)
+    follower, servable = Follower(corpus.table, corpus.marks, corpus.retired), Servable(corpus)
     waiting = {(entry, patch.file) for entry, patch in corpus.pending}
     decisions = []
     for mark in marks:
