@@ -1,0 +1,96 @@
+"""Ask the other gardens while a prompt waits: whatever the server does, the answer comes on time."""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from threading import Thread
+
+from msgspec.structs import replace
+
+from garden_core.clock import ZONE_LEAD
+from garden_core.errors import GardenError
+from garden_core.meaning.models import Models
+from garden_core.recall.candidates import Candidate
+from garden_core.recall.fidelity import fidelity_at
+from garden_core.settings import ContextSettings
+from garden_core.sharing.address import Address
+from garden_core.sharing.reading import plots
+from garden_core.sharing.search import Found, encoders, query_vectors, search
+from garden_core.sharing.server import connect
+
+_LEFT_OUT = "The shared gardens are left out."
+
+
+@dataclass(frozen=True)
+class Advice:
+    found: list[Found]
+    shortfall: str = ""
+    """A sentence that says why this is not all, if it is not."""
+
+    def candidates(
+        self, settings: ContextSettings, now: float, trust: Callable[[str], float] = lambda _: 1
+    ) -> list[Candidate]:
+        """Those that bear on the prompt, each labelled with its garden and weighted by the trust in it."""
+        offered = []
+        for hit in self.found:
+            garden, memory = hit.shared.garden, hit.shared.memory
+            if hit.relevance >= settings.relevant and trust(garden) and memory.created <= now + ZONE_LEAD:
+                # It must not pass for a file of the asker's own.
+                labelled = replace(memory, file=f"shared by {garden}: {memory.file.partition('/')[2]}")
+                score = settings.semantic * hit.score * trust(garden)
+                fidelity = fidelity_at(now - memory.created, settings)
+                offered.append(
+                    Candidate(labelled, memory.text, "semantic", score, fidelity=fidelity, title=memory.title)
+                )
+        return sorted(offered, key=lambda candidate: -candidate.score)
+
+
+class Consultation:
+    """Starts at once, on a thread of its own, so that the local search can run meanwhile. Never raises."""
+
+    def __init__(
+        self,
+        url: str,
+        query: str,
+        models: Models,
+        now: float,
+        *,
+        limit: int = 10,
+        without: Collection[str] = (),
+        seconds: float = 0.4,
+    ) -> None:
+        """`without` names the gardens to leave out: the asker's own, and those trusted at 0."""
+        self._deadline = time.monotonic() + seconds
+        self._advice = Advice([], f"{_LEFT_OUT} They did not answer within {seconds * 1000:.0f} ms.")
+
+        def ask() -> None:
+            # The line is cut a little after the deadline, which ends this thread.
+            with connect(Address(url), seconds + 1) as db:
+                gardens = [plot for plot in plots(db) if plot.name not in without]
+                found = search(db, query, gardens, {}, limit, now)
+                self._advice = Advice(found, _by_keyword("Searching by meaning took too long."))
+                wanted = encoders(gardens, models)
+                warm = set(filter(models.warm, wanted))
+                if vectors := query_vectors(query, warm, models):
+                    found = search(db, query, gardens, vectors, limit, now)
+                self._advice = Advice(found, _by_keyword("A model is not loaded yet.") * (warm != wanted))
+
+        def ask_safely() -> None:
+            try:
+                ask()
+            except Exception as error:  # a prompt must go ahead whatever went wrong
+                why = str(error) if isinstance(error, GardenError) else f"A fault: {type(error).__name__}."
+                found = self._advice.found
+                self._advice = Advice(found, _by_keyword(why) if found else f"{_LEFT_OUT} {why}")
+
+        self._thread = Thread(target=ask_safely, daemon=True)
+        self._thread.start()
+
+    def advice(self) -> Advice:
+        """What there is by the deadline, which counts from the start and includes connecting."""
+        self._thread.join(max(0, self._deadline - time.monotonic()))
+        return self._advice
+
+
+def _by_keyword(why: str) -> str:
+    return f"Shared gardens were searched by keyword only. {why}"

@@ -1,0 +1,240 @@
+import asyncio
+import os
+import signal
+import socket
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from garden_app.tui.app import GardenApp
+from garden_core.curation import actions
+from garden_core.errors import GardenError
+from garden_core.meaning.models import Models
+from garden_core.settings import ContextSettings, ModelSettings
+from garden_core.sharing import consulting, reading
+from garden_core.sharing.address import Address
+from garden_core.sharing.consulting import Consultation
+from garden_core.sharing.garden import SharedGarden
+from garden_core.sharing.server import Unreachable, connect
+from sharing.conftest import Meeting
+from support import NOW
+
+NOTES = {
+    "ash": [
+        "Bram likes night shifts.",
+        "The greenhouse heater failed during the frost.",
+        "The greenhouse needs a new heater before winter.",
+        "Renée keeps the keys to the café.",
+    ],
+    "birch": [
+        "Bram dislikes night shifts.",
+        "The greenhouse heater was replaced on Monday.",
+        "Ines adopted a puppy from the shelter.",
+        "The deploy script lives in tools/release.sh.",
+        *(f"Bought {thing} at the market." for thing in ("pears", "twine", "soap", "nails", "honey", "wool")),
+        "小林对花生过敏。",
+    ],
+    "cedar": ["The ferry leaves at nine."],
+}
+
+
+@pytest.fixture(scope="module")
+def grove(cluster, tmp_path_factory):
+    """Three gardens, which no test changes."""
+    meeting = Meeting(cluster, tmp_path_factory.mktemp("grove")).prepared()
+    for day, (name, notes) in enumerate(NOTES.items(), 20):
+        meeting.publish(name, {f"memory/2026-08-{day}.md": "".join(f"- {note}\n" for note in notes)})
+    return meeting
+
+
+def shared(meeting, **options):
+    return SharedGarden(meeting.url(), clock=lambda: NOW, **options)
+
+
+def said(hits):
+    return [hit.shared.memory.text for hit in hits]
+
+
+@contextmanager
+def silent_server():
+    """Accepts, and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"postgresql://ash@127.0.0.1:{server.getsockname()[1]}/meeting"
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [("花生", "花生"), ("小林对什么过敏", "花生"), ("RENEE cafe", "Renée"), ("release.sh", "deploy")],
+)
+def test_keywords_are_found_in_any_script(grove, query, words):
+    assert words in said(shared(grove).find(query, by_meaning=False))[0]
+
+
+def test_meaning_finds_what_words_do_not_and_relevance_is_absolute(grove):
+    garden = shared(grove)
+    assert not garden.find("who got a dog", by_meaning=False)
+    assert "puppy" in said(garden.find("who got a dog"))[0]
+    for by_meaning in (True, False):
+        assert garden.find("When does the ferry leave?", by_meaning=by_meaning)[0].relevance > 0.5
+        [idle] = garden.find("Explain script tags in HTML pages", 1, by_meaning=by_meaning)
+        assert idle.relevance < 0.5
+
+
+def test_search_is_filtered_by_garden(grove):
+    garden = shared(grove)
+    assert {hit.shared.garden for hit in garden.find("greenhouse heater")} == {"ash", "birch"}
+    assert said(garden.find("greenhouse heater", gardens=["birch"])) == [NOTES["birch"][1]]
+    with pytest.raises(GardenError, match="Choose among ash, birch, cedar"):
+        garden.find("heater", gardens=["elm"])
+    assert not garden.snapshot.memories
+
+
+@pytest.mark.parametrize("query", ["", "the", "' & | ! ( :* \\ %s {x}", "\0\ud800", "ferry's " * 5_000])
+def test_any_query_is_only_text(grove, query):
+    assert set(said(shared(grove).find(query, by_meaning=False))) <= set(NOTES["cedar"] + NOTES["birch"][3:4])
+
+
+def test_a_garden_of_another_model_is_searched_by_keyword_alone(meeting):
+    for name in ("ash", "birch"):
+        meeting.publish(name, {"notes.md": "Ines adopted a puppy from the shelter.\n"})
+    meeting.sql("UPDATE memory_garden.gardens SET model = 'some/stranger' WHERE name = 'birch'")
+    garden = shared(meeting)
+    assert [hit.shared.garden for hit in garden.find("who got a dog")] == ["ash"]
+    assert len(garden.find("puppy")) == 2
+
+
+def test_a_row_that_is_no_memory_spoils_nothing(meeting):
+    meeting.publish("ash", {"notes.md": "- A puppy barks.\n- A puppy sleeps.\n- A puppy eats.\n"})
+    for word, json in (("bark", '{"text": 3}'), ("sleep", '{"created": 1e99}')):
+        spoil = "UPDATE memory_garden.memories SET memory = memory || %s::jsonb WHERE words @@ %s::tsquery"
+        assert meeting.sql(spoil, [json, word], role="ash") == 1
+    garden = shared(meeting)
+    assert said(garden.find("puppy")) == [m.text for m in garden.refresh().memories] == ["A puppy eats."]
+
+
+def test_the_list_comes_whole_in_pages(grove, monkeypatch):
+    monkeypatch.setattr(reading, "_PAGE", 2)
+    listed = [(each.garden, each.memory.text) for each in shared(grove).stream()]
+    assert sorted(listed) == sorted((name, note) for name, notes in NOTES.items() for note in notes)
+
+
+def test_review_finds_a_conflict_between_two_gardens_and_a_tunnel_joins_them(grove):
+    snapshot = shared(grove).review()
+    [conflict] = [
+        item for item in snapshot.queue if item.kind == "contradiction" and "Bram" in item.keeper.text
+    ]
+    assert [memory.file for memory in conflict.memories] == [
+        "ash/memory/2026-08-20.md",
+        "birch/memory/2026-08-21.md",
+    ]
+    assert ("ash", "birch") in [tunnel.about for tunnel in snapshot.patterns.tunnels]
+
+
+def test_a_snapshot_that_holds_a_part_has_every_garden_and_says_so(grove):
+    garden = shared(grove, most=6)
+    assert {memory.speaker for memory in garden.refresh().memories} == set(NOTES)
+    assert "6 of 16" in garden.notice
+    assert "16" in garden.snapshot.corpus.format.title
+
+
+def test_refreshing_follows_the_server(meeting):
+    garden = shared(meeting)
+    assert not garden.refresh().memories
+    meeting.publish("ash", {"notes.md": "The ferry leaves at nine.\n"})
+    first = garden.refresh()
+    assert len(first.memories) == 1
+    assert garden.refresh() is first
+    meeting.publisher("ash").withdraw()
+    assert not garden.refresh().memories
+
+
+def test_every_write_is_refused(grove):
+    garden = shared(grove)
+    plan = actions.retire(garden.refresh().memories[:1])
+    for write, argument in (
+        (garden.apply, plan),
+        (garden.undo, 1),
+        (garden.purge, "x"),
+        (garden.remember, "x"),
+    ):
+        with pytest.raises(GardenError, match="read-only"):
+            write(argument)
+    assert garden.history() == []
+    assert not list(garden.root.iterdir())
+
+
+def test_context_names_the_garden_and_weighs_by_trust(grove):
+    garden = shared(grove)
+    assert "shared by cedar" in garden.context("When does the ferry leave?").text
+    assert garden.context("How do I reverse a linked list?").text == ""
+    garden.models.warm_up()
+    advice = Consultation(grove.url(), "greenhouse heater", garden.models, NOW, seconds=60).advice()
+    assert advice.shortfall == ""
+    for trust, order in (
+        ({"ash": 1, "birch": 0.3}, "aab"),
+        ({"ash": 0.3, "birch": 1}, "baa"),
+        ({"ash": 0, "birch": 1}, "b"),
+    ):
+        candidates = advice.candidates(ContextSettings(), NOW, trust.get)
+        assert "".join(candidate.memory.id[0] for candidate in candidates) == order
+
+
+def test_cold_models_leave_the_keywords(grove, monkeypatch, tmp_path):
+    monkeypatch.setenv("GARDEN_CACHE_DIR", str(tmp_path))
+    asked = Consultation(grove.url(), "Bram", Models(ModelSettings()), NOW, without=["ash"], seconds=60)
+    assert said(asked.advice().found) == ["Bram dislikes night shifts."]
+    assert "keyword only" in asked.advice().shortfall
+
+
+def test_a_slow_model_leaves_the_keywords(grove, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(consulting, "query_vectors", lambda *_: release.wait() and {})
+    advice = Consultation(grove.url(), "ferry", Models(ModelSettings()), NOW, seconds=1.5).advice()
+    release.set()
+    assert said(advice.found) == NOTES["cedar"]
+    assert "took too long" in advice.shortfall
+
+
+def test_a_server_that_is_silent_or_absent_gives_a_sentence(grove):
+    with silent_server() as url:
+        assert "within 50 ms" in Consultation(url, "ferry", None, NOW, seconds=0.05).advice().shortfall
+    absent = Consultation(grove.cluster.url("ash", "nowhere"), "ferry", None, NOW, seconds=60).advice()
+    assert "does not exist" in absent.shortfall
+
+
+def test_a_server_that_freezes_is_cut_off(grove):
+    with pytest.raises(Unreachable, match="did not answer"), connect(Address(grove.url()), 0.3) as db:
+        backend = db.info.backend_pid
+        os.kill(backend, signal.SIGSTOP)
+        try:
+            db.execute("SELECT 1")
+        finally:
+            os.kill(backend, signal.SIGCONT)
+
+
+async def sees(app, words):
+    async with asyncio.timeout(120):
+        while words not in "\n".join(strip.text for strip in app.screen._compositor.render_strips()):
+            await asyncio.sleep(0.03)
+
+
+async def test_the_app_shows_the_gardens_and_their_conflict(grove, monkeypatch):
+    monkeypatch.setattr("garden_core.live._LARGEST_TENDED_HERE", -1)
+    shared(grove).clear_shelf()
+    async with GardenApp(shared(grove)).run_test(size=(160, 45)) as pilot:
+        await sees(pilot.app, "3 shared gardens")
+        await pilot.press("5")
+        await sees(pilot.app, "birch/memory/2026-08-21.md")
+        await sees(pilot.app, "read-only")
+
+
+async def test_the_app_opens_while_the_server_is_silent():
+    with ExitStack() as server:
+        async with GardenApp(SharedGarden(server.enter_context(silent_server()))).run_test(
+            size=(160, 45)
+        ) as pilot:
+            await sees(pilot.app, "connecting")
+            server.close()
+            await sees(pilot.app, "✕")
+            assert "cannot be reached" in pilot.app.activity.failure
