@@ -1,82 +1,225 @@
-"""Keyword search on SQLite FTS5, for spaced and unspaced scripts alike."""
+"""Which memories hold a word: an SQLite FTS5 index in the garden's cache, for spaced and unspaced scripts.
 
+The index keeps no text. It knows a memory by the hash of what it says, and only grows, so processes and
+snapshots of any age can share it. Once most of it is stale it starts again, as a new edition.
+"""
+
+import os
 import re
 import sqlite3
-from collections.abc import Sequence
-from threading import Lock
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
-from garden_core.arrays import Floats
-from garden_core.meaning.words import chinese_words, stop_words
+from garden_core.arrays import NOBODY, Ints, places
+from garden_core.errors import GardenError
 from garden_core.memory import Memory
-from garden_core.prose import HAN, UNSPACED, current, has_words
+from garden_core.places import garden_cache
+from garden_core.prose import UNSPACED, current, undated
+from garden_core.store.corpus import Corpus
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_HAN_RUN = re.compile(f"[{HAN}]+")
+T = TypeVar("T")
+
+FILE = "keywords-1.db"
+"""The number changes with what is indexed."""
+SPEAKER, HEAD, AROUND, BODY = range(4)
+"""Where in a memory a word stands. A long body takes one more slot for each passage."""
+TRAITS = np.dtype(
+    [
+        ("key", "u8"),
+        ("words", "u4"),
+        ("passages", "u4"),
+        ("label", "u4"),  # a hash of the "Ines:" that opens it, or 0
+        ("asks", "?"),
+        ("ends_asking", "?"),
+        ("tells_time", "?"),
+    ]
+)
+_SLOT_BITS = 20
+_STALE_ALLOWANCE = 1_000
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE VIRTUAL TABLE IF NOT EXISTS words
+    USING fts5(text, content = '', columnsize = 0, tokenize = 'porter unicode61');
+CREATE TABLE IF NOT EXISTS batches (first INTEGER PRIMARY KEY, stamp BLOB NOT NULL, traits BLOB NOT NULL);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+# Left as text: only indexing needs them, and compiling would slow every process's first search.
+_PASSAGE = r"(?s).{1,500}\Z|.{100,500}(?:[.!?]\s|[。！？\n])|.{100,500}\s|.{500}"
+_LABEL = r"[*_\[]{0,2}([^\W\d_][\w.'’-]{0,20}(?: [\w.'’-]{1,20})?)[*_\]]{0,2}(?::[*_]{0,2}\s|：)"
+_TIME = (
+    r"\b(?:yesterday|today|tomorrow|tonight|ago|last|next|recently|(?:week|weekend|month|year)s?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Directory:
+    """Where the memories of one corpus are in the index."""
+
+    traits: NDArray[Any]
+    """A TRAITS record for each row."""
+    entries: Ints
+    """For each row. Copies share an entry."""
+    size: int
+    """How many entries the index had."""
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """The index as it stands during one search."""
+
+    directory: Directory
+    _db: sqlite3.Connection
+
+    def counts(self, phrase: str, *, prefix: bool = False) -> Ints | None:
+        """For SPEAKER, HEAD, AROUND and BODY, how often each row holds a phrase. None if no row does."""
+        query = _quoted(phrase) + "*" * prefix
+        (listed,) = self._db.execute("SELECT group_concat(rowid) FROM words(?)", (query,)).fetchone()
+        if not listed:
+            return None
+        found, size = np.fromstring(listed, np.int64, sep=","), self.directory.size
+        found = found[found >> _SLOT_BITS < size]
+        slots = np.minimum(found & (1 << _SLOT_BITS) - 1, BODY)
+        counts = np.zeros((BODY + 1, len(self.directory.entries)), np.int32)
+        for slot in np.flatnonzero(np.bincount(slots)):
+            by_entry = np.bincount(found[slots == slot] >> _SLOT_BITS, minlength=size)
+            counts[slot] = by_entry[self.directory.entries]
+        return counts if counts.any() else None
+
+    def holds(self, phrase: str) -> bool:
+        """A quick guess, which stale entries can make too hopeful."""
+        return self._db.execute("SELECT 1 FROM words(?) LIMIT 1", (_quoted(phrase),)).fetchone() is not None
 
 
 class Keywords:
-    """An index that follows the memories it is asked about, at the cost of what changed."""
+    """Follows the corpora that it is asked about, at the cost of what changed."""
 
-    def __init__(self) -> None:
-        self._db = sqlite3.connect(":memory:", check_same_thread=False)
-        self._db.execute("CREATE VIRTUAL TABLE words USING fts5(text, around, tokenize = 'porter unicode61')")
-        self._lock = Lock()
-        self._memories: Sequence[Memory] = ()
-        self._entries: dict[tuple[str, str], int] = {}
-        self._entry_of_row = np.zeros(0, int)
-        self._last_entry = 0
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._latest: tuple[object, tuple[int, bytes], Directory] | None = None
 
-    def scores(self, memories: Sequence[Memory], query: str) -> Floats:
-        """BM25 for each memory, times the share of the query's words that it holds."""
-        with self._lock:
-            self._follow(memories)
-            phrases = _phrases(query)
-            total, held = np.zeros((2, self._last_entry + 1))
-            for phrase in phrases:
-                found = self._db.execute(
-                    "SELECT rowid, bm25(words, 1, 0.4) FROM words(?)", (phrase,)
-                ).fetchall()
-                entries, ranks = np.array(found).reshape(-1, 2).T
-                total[entries.astype(int)] += 0.01 - ranks
-                held[entries.astype(int)] += 1 / len(phrases)
-            scores: Floats = (total * np.sqrt(held))[self._entry_of_row]
-            return scores
+    def consult(self, corpus: Corpus, ask: Callable[[Index], T], *, rebuilt: bool = False) -> T:
+        """Each call opens the file anew, since a purge may have deleted it."""
+        path = garden_cache(self._root) / FILE
+        try:
+            with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as db:
+                db.execute("PRAGMA synchronous = NORMAL")
+                if not db.execute("PRAGMA user_version").fetchone()[0]:
+                    db.executescript(_SCHEMA)
+                return ask(Index(self._directory(db, corpus), db))
+        except (OSError, sqlite3.Error) as error:
+            if rebuilt or getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                raise GardenError(
+                    f"The search index cannot be used: {error}. Free the cache, or set GARDEN_CACHE_DIR."
+                ) from error
+        for damaged in path.parent.glob(f"{FILE}*"):
+            damaged.unlink(missing_ok=True)
+        return self.consult(corpus, ask, rebuilt=True)
 
-    def _follow(self, memories: Sequence[Memory]) -> None:
-        if memories is self._memories:
-            return
-        documents = [_document(memory) for memory in memories]
-        with self._db:
-            for gone in self._entries.keys() - set(documents):
-                self._db.execute("DELETE FROM words WHERE rowid = ?", (self._entries.pop(gone),))
-            for document in documents:
-                if document not in self._entries:
-                    self._entries[document] = self._last_entry = self._last_entry + 1
-                    row = (self._last_entry, *map(_spaced, document))
-                    self._db.execute("INSERT INTO words (rowid, text, around) VALUES (?, ?, ?)", row)
-        self._memories = memories
-        self._entry_of_row = np.array([self._entries[document] for document in documents], int)
+    def _directory(self, db: sqlite3.Connection, corpus: Corpus) -> Directory:
+        """Leaves a transaction open, in which the directory holds whatever others write."""
+        db.execute("BEGIN")
+        if (latest := self._latest) and latest[0] is corpus.columns:
+            _, batch, directory = latest
+            if db.execute("SELECT 1 FROM batches WHERE first = ? AND stamp = ?", batch).fetchone():
+                return directory
+        keys = corpus.columns["key"]
+        while True:
+            known = _known(db)
+            entries = _entries(known["key"], keys)
+            if NOBODY not in entries:
+                break
+            db.commit()
+            db.execute("BEGIN IMMEDIATE")
+            _add(db, corpus)
+            db.commit()
+            db.execute("BEGIN")
+        directory = Directory(known[entries], entries, len(known))
+        batch = db.execute("SELECT first, stamp FROM batches ORDER BY first DESC LIMIT 1").fetchone()
+        self._latest = (corpus.columns, batch, directory) if batch else None
+        return directory
 
 
-def _document(memory: Memory) -> tuple[str, str]:
-    around = (*memory.context, *memory.names, *memory.tags, memory.speaker, memory.entity, memory.topic)
-    return f"{memory.title}\n{current(memory.text)}", "\n".join(around)
+def passages(memory: Memory) -> list[str]:
+    """Its current text in pieces of a few sentences."""
+    text = current(memory.text)
+    return re.findall(_PASSAGE, text) if len(text) > 500 else [text]
+
+
+def _known(db: sqlite3.Connection) -> NDArray[Any]:
+    """The traits of every entry."""
+    data = b"".join(traits for (traits,) in db.execute("SELECT traits FROM batches ORDER BY first"))
+    return np.frombuffer(data, TRAITS)
+
+
+def _entries(known: Ints, keys: Ints) -> Ints:
+    """Where each key is among those known, or NOBODY."""
+    by_known, by_key, entries = known.argsort(), keys.argsort(), np.empty(len(keys), int)
+    entries[by_key] = np.append(by_known, NOBODY)[places(keys[by_key], known[by_known])]
+    return entries
+
+
+def _add(db: sqlite3.Connection, corpus: Corpus) -> None:
+    keys, known = corpus.columns["key"], _known(db)["key"]
+    if len(known) > 2 * len(keys) + _STALE_ALLOWANCE:
+        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+        db.execute("DELETE FROM batches")
+        known = known[:0]
+    missing = np.flatnonzero(_entries(known, keys) == NOBODY)
+    rows = np.sort(missing[np.unique(keys[missing], return_index=True)[1]])
+    traits = np.zeros(len(rows), TRAITS)
+
+    def slots() -> Iterator[tuple[int, str]]:
+        for new, row in enumerate(rows.tolist()):
+            texts, found = _read(corpus.memories[row])
+            traits[new] = (keys[row], *found)
+            first = len(known) + new << _SLOT_BITS
+            yield from ((first + slot, text) for slot, text in enumerate(texts) if text.strip())
+
+    if len(rows):
+        db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", slots())
+        db.execute("INSERT INTO batches VALUES (?, ?, ?)", (len(known), os.urandom(8), traits.tobytes()))
+
+
+def _read(memory: Memory) -> tuple[list[str], tuple[int, ...]]:
+    """The text of each slot, and the traits after the key."""
+    body = passages(memory)
+    opening = undated(body[0])
+    label = found[1] if (found := re.match(_LABEL, opening)) else ""
+    texts = [
+        _spaced(text)
+        for text in (
+            f"{label}\n{memory.speaker}\n{memory.entity}",
+            "\n".join((memory.title, *memory.names)),
+            "\n".join((*memory.context, *memory.tags, memory.speaker, memory.entity, memory.topic)),
+            *body,
+        )
+    ]
+    return texts, (
+        sum(len(text.split()) for text in texts[BODY:]),
+        len(body),
+        crc32(label.encode()),
+        "?" in body[-1] or "？" in body[-1],
+        body[-1].rstrip().endswith(("?", "？")),
+        bool(re.search(_TIME, opening.lower())),
+    )
+
+
+def _quoted(phrase: str) -> str:
+    """So that nothing in it is query syntax."""
+    return '"' + _spaced(phrase).replace('"', '""') + '"'
 
 
 def _spaced(text: str) -> str:
-    return _UNSPACED.sub(r" \g<0> ", text)
-
-
-def _phrases(query: str) -> list[str]:
-    """Each word as a quoted phrase, so that none is query syntax. The last may be half typed."""
-    query = "".join(c if c.isprintable() else " " for c in query)
-    split = _HAN_RUN.sub(lambda run: f" {' '.join(word for word, _ in chinese_words(run[0]))} ", query)
-    words = [word for word in split.split() if has_words(word)]
-    telling = [word for word in words if word.lower().strip("?.,!") not in stop_words()]
-    chosen = words if len(words) <= 3 else telling or words
-    phrases = ['"' + _spaced(word).replace('"', '""') + '"' for word in chosen]
-    if chosen and query.endswith(chosen[-1]):
-        phrases[-1] += "*"
-    return list(dict.fromkeys(phrases))
+    if text.isascii():
+        return text
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", text.encode(errors="replace").decode())

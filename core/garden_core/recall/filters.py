@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 
 import numpy as np
 
-from garden_core.arrays import Flags
-from garden_core.clock import parse_time
+from garden_core.arrays import Flags, Ints
+from garden_core.clock import DAY, ZONE_LEAD, parse_time
 from garden_core.errors import GardenError
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
@@ -56,5 +57,32 @@ def _matching(garden: Snapshot, facet: str, value: str) -> Flags:
     wanted = value.casefold()
     if wanted not in _CHOICES.get(facet, (wanted,)):
         raise GardenError(f"{facet} is one of {', '.join(_CHOICES[facet])}, not {value!r}.")
-    rows = range(len(garden.memories))
-    return np.array([wanted in map(str.casefold, FACETS[facet](garden, row)) for row in rows], bool)
+    if facet == "class":
+        return np.asarray(garden.scored & (garden.classes == CLASSES.index(wanted)))
+    if facet == "state":
+        return np.asarray(garden.decay.state == STATES.index(wanted))
+    if facet == "motif":
+        return garden.planting.carrying({value.lower(), wanted})
+    columns, table = garden.corpus.columns, garden.corpus.table
+    if facet == "layer":
+        age = garden.now - columns["created"]
+        working = columns["stated"] & (age >= -ZONE_LEAD) & (age < DAY)
+        return np.asarray(np.where(columns["core"], 2, ~working) == _CHOICES[facet].index(wanted))
+    if facet == "topic":
+        names, name = table.values("topic", attrgetter("topic"))
+        found = _named(wanted, names, name)
+        for row in np.flatnonzero(
+            garden.planting.carrying({value.lower(), wanted}) & (columns["topic"] == 0)
+        ).tolist():
+            found[row] = garden.patterns.topic(row).casefold() == wanted
+        return found
+    if facet == "person":
+        return _named(wanted, *garden.planting.voices)
+    found = _named(wanted, *table.values(facet, attrgetter(facet)))
+    if facet == "entity":
+        found |= (columns["entity"] == 0) & _named(wanted, *garden.planting.voices)
+    return found
+
+
+def _named(wanted: str, names: list[str], numbers: Ints) -> Flags:
+    return np.array([name.casefold() == wanted for name in names], bool)[numbers]

@@ -1,0 +1,147 @@
+"""What a query or a prompt asks about: its clauses, and the words in each that tell."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from garden_core.meaning.words import chinese_words, singular, stop_words
+from garden_core.prose import HAN
+
+EVERYDAY, PLAIN, NAME, IDENTIFIER = 0.3, 1.0, 1.7, 2.0
+"""How much a word tells, whatever the garden. A word of grammar or courtesy tells nothing."""
+
+_MOST_CHARACTERS = 200_000
+"""Of a longer prompt, the two ends are read."""
+_MOST_LOOKUPS = 1_500
+_MOST_CLAUSES = 8
+_MOST_TERMS = 48
+_SHORT_WORDS = 24
+"""A query of no more words is also read whole."""
+_CLAUSE_WORDS = 24
+_WORD = re.compile(r"[^\W_](?:[^\s,;!?()\[\]{}\"<>|=*`]{0,80}[^\W_])?")
+_CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n|\s[-–—]\s|\s(?=(?:but|because|although|by the way)\s)")
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}|\d{3}|\w\w[_./:@]+\w|[_./:@]\w\w")
+_ENDING = re.compile(r"['’](?:s|re|ve|ll|d|m)$")
+_CHINESE_GRAMMAR = tuple("cdepruy")
+"""Parts of speech: conjunctions, adverbs, pronouns, particles and the like."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    terms: dict[str, float]
+    """Each word, in lower case and in order, with how much it tells."""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    clauses: list[Clause]
+    """Those that tell something. A memory bears on the query if it bears on one of them."""
+    terms: dict[str, float]
+    phrases: list[str]
+    """What a memory may hold word for word: a short query, or what a longer one puts in quotes."""
+    unfinished: str
+    """The last word of a few, which may be half typed."""
+
+
+def read_query(typed: str, is_known: Callable[[str], bool]) -> Query:
+    """However long the prompt, only a few clauses are kept: those richest in words that the garden knows."""
+    if len(typed) > _MOST_CHARACTERS:
+        typed = f"{typed[: _MOST_CHARACTERS // 2]}\n{typed[-_MOST_CHARACTERS // 2 :]}"
+    text = re.sub(r"[\x00-\x09\x0b-\x1f]", " ", typed.encode(errors="replace").decode())
+    spaced = text if text.isascii() else _segmented(text)
+    words = _WORD.findall(spaced)
+    short = len(words) <= _SHORT_WORDS
+    pieces = [text] if short else []
+    if not short or re.search(r"[.!?。！？]\s*\w+\W+\w", text):
+        pieces += _pieces(text)
+    clauses = [
+        c for piece in dict.fromkeys(pieces) if (c := Clause(piece.strip()[:400], _terms(piece))).terms
+    ]
+    if len(clauses) > _MOST_CLAUSES:
+        clauses = _richest(clauses, is_known)
+    terms = {word: telling for clause in clauses for word, telling in clause.terms.items()}
+    if len(terms) > _MOST_TERMS:
+        known = sorted(filter(is_known, terms), key=lambda word: -terms[word])
+        terms = {word: terms[word] for word in known[:_MOST_TERMS]}
+    if short and not terms:
+        terms = dict.fromkeys(map(str.lower, words), EVERYDAY)
+    whole = [text] if short and len(re.findall(r"[^\W_]+", spaced[:400])) > 1 else []
+    quotations = re.findall(r"[\"“`]([^\"“”`\n]{1,100} [^\"“”`\n]{1,100})[\"”`]", text)[:3]
+    typing = words and len(words) <= 6 and text.endswith(words[-1]) and words[-1].lower() in terms
+    return Query(text, clauses, terms, [*whole, *quotations], words[-1].lower() if typing else "")
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Clauses, and those with no punctuation to go by in overlapping runs of words."""
+    for piece in _CLAUSE_END.split(text if text.isascii() else re.sub("[。！？；，]", "\\g<0>\n", text)):
+        words = piece.split()
+        if len(words) <= _CLAUSE_WORDS:
+            yield from (piece[start : start + 400] for start in range(0, len(piece), 400))
+        else:
+            step = _CLAUSE_WORDS // 2
+            yield from (" ".join(words[n : n + step + 4]) for n in range(0, len(words) - 4, step))
+
+
+def _richest(clauses: list[Clause], is_known: Callable[[str], bool]) -> list[Clause]:
+    # A request stands more often at either end than in the middle of what was pasted.
+    ends_first = [clauses[n // 2 if n % 2 else -1 - n // 2] for n in range(len(clauses))]
+    uses: dict[str, int] = {}
+    for clause in ends_first:
+        for word in clause.terms:
+            uses[word] = uses.get(word, 0) + 1
+    known = set(filter(is_known, sorted(uses, key=uses.__getitem__)[:_MOST_LOOKUPS]))
+
+    def richness(clause: Clause) -> float:
+        held = sum(telling / uses[word] ** 0.5 for word, telling in clause.terms.items() if word in known)
+        return float(held**2 / (1 + sum(clause.terms.values())))
+
+    return [*ends_first[:2], *sorted(ends_first[2:], key=richness, reverse=True)[: _MOST_CLAUSES - 2]]
+
+
+def _terms(clause: str) -> dict[str, float]:
+    terms: dict[str, float] = {}
+    plain = clause.isascii()
+    for place, written in enumerate(_WORD.findall(clause if plain else _segmented(clause))):
+        if _IDENTIFIER.search(written):
+            terms[_ENDING.sub("", written.lower())] = IDENTIFIER if len(written) > 4 else PLAIN
+            continue
+        for part in _ENDING.sub("", written).split("-"):
+            word = part.lower()
+            if telling := _telling(word, plain):
+                named = place and telling == PLAIN and part != word
+                terms[word] = NAME if named else telling
+    return terms
+
+
+def _telling(word: str, in_ascii: bool) -> float:
+    grammar, everyday = _vocabulary()
+    if not word or word in grammar or word.endswith(("n't", "n’t")):
+        return 0
+    forms = (word, singular(word), *(word.removesuffix(end) + e for end in ("ing", "ed") for e in ("", "e")))
+    if len(word) == 1 or word.isdigit() or not everyday.isdisjoint(forms):
+        return EVERYDAY
+    return EVERYDAY if not in_ascii and word in stop_words(foreign=True) else PLAIN
+
+
+@cache
+def _vocabulary() -> tuple[frozenset[str], frozenset[str]]:
+    here = Path(__file__).parent
+    grammar, everyday = (here / "everyday.txt").read_text("utf-8").split("\n\n")
+    filler = (here.parent / "meaning" / "filler.txt").read_text("utf-8")
+    return frozenset(grammar.split()), frozenset(f"{everyday} {filler}".split())
+
+
+def _segmented(text: str) -> str:
+    """With spaces round the words of Chinese and Japanese, and without Chinese grammar."""
+
+    def words(run: re.Match[str]) -> str:
+        tagged = chinese_words(run[0])
+        telling = [word for word, tag in tagged if not tag.startswith(_CHINESE_GRAMMAR)]
+        return f" {' '.join(telling if len(run[0]) > 2 else [run[0]])} "
+
+    text = re.sub("[\u3000-\u303f，；：！？（）…—“”]", " ", text)
+    return re.sub(f"[{HAN}]+", words, re.sub("[\u3040-\u309f]+|[\u30a0-\u30ff]+", r" \g<0> ", text))

@@ -1,0 +1,52 @@
+"""A second reading of the best few, by a cross-encoder that sees the question and the memory together."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from garden_core.arrays import Floats, Ints
+from garden_core.errors import ModelsUnavailable
+from garden_core.meaning.keywords import passages
+from garden_core.meaning.models import Models
+from garden_core.memory import Memory
+from garden_core.prose import plain
+from garden_core.recall.query import Query
+from garden_core.recall.threads import Threads
+from garden_core.snapshot import Snapshot
+
+MOST_REREAD = 20
+_MOST_CHARACTERS = 6_000
+"""Of questions and passages together, which bounds the time."""
+_QUESTION = r"[^.!?]*\?"
+
+
+def reread(
+    snapshot: Snapshot, query: Query, questions: list[str], rows: Ints, threads: Threads, models: Models
+) -> Floats:
+    """For as many of the first rows as time allows, the log-odds that each answers its question."""
+    pairs, characters = [], 0
+    for question, row in zip(questions, rows.tolist(), strict=True):
+        text = _best_passage(snapshot.memories[row], query)
+        if threads.spoken[row] and threads.joined[1][row]:
+            asked = "".join(re.findall(_QUESTION, passages(snapshot.memories[row - 1])[-1]))
+            text = f"{asked[-200:]} {text}"
+        pairs.append((question, text.strip().encode(errors="replace").decode()))
+        characters += len(question) + len(text)
+        if characters > _MOST_CHARACTERS:
+            break
+    with suppress(ModelsUnavailable):
+        return models.rerank(pairs)
+    return np.zeros(0)
+
+
+def _best_passage(memory: Memory, query: Query) -> str:
+    pieces = passages(memory)
+    lowered = [piece.lower() for piece in pieces]
+    worth = np.zeros(len(pieces))
+    for word, telling in query.terms.items() if len(pieces) > 1 else ():
+        stem = word[: max(4, len(word) - 3)]
+        held = np.array([stem in piece for piece in lowered])
+        worth += held * telling * np.log((len(pieces) + 1) / (held.sum() + 0.5))
+    heading = memory.title[:200] or ("" if memory.history else " ".join(memory.context[-1:])[:80])
+    return f"{heading}\n{plain(pieces[int(worth.argmax())])}"

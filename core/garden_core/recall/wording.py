@@ -1,0 +1,112 @@
+"""What the words of a query say about each memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from garden_core.arrays import Flags, Floats, Ints
+from garden_core.meaning.keywords import AROUND, BODY, HEAD, SPEAKER, Index
+from garden_core.recall.query import EVERYDAY, IDENTIFIER, Clause, Query
+from garden_core.recall.threads import Threads
+
+_LENT = {1: 0.6, -1: 0.3, 2: 0.3, -2: 0.1}
+"""How much a word counts when a neighbour holds it, by how far above that neighbour is."""
+_MARKED = np.array([2, 0.4], np.float32)
+"""How much it counts in a title, and in the headings and tags."""
+_RARE = 5
+_LEAST_SPEECHES, _LEAST_SPEAKER_SHARE = 10, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    holds: Flags
+    """Any word of the query."""
+    own: Floats
+    """BM25 with the neighbours' words, the best being 1."""
+    sitting: Floats
+    """The same for all that was written with it."""
+    speaks: Flags
+    """The query names its speaker or its label."""
+    exact: Flags
+    """It holds the query word for word, or a rare identifier from it."""
+    coverage: list[Floats]
+    """For each clause, how much of what it tells is held, from 0 to 1."""
+    voices: list[str]
+    """Words that name who is talking throughout, and so say nothing of the subject."""
+
+
+def wording(query: Query, index: Index, threads: Threads) -> Wording:
+    traits = index.directory.traits
+    size = len(traits)
+    counts = {word: found for word in query.terms if (found := index.counts(word)) is not None}
+    weighed = [(found, 0.7 if query.terms[word] == EVERYDAY else 1) for word, found in counts.items()]
+    if query.unfinished and (found := index.counts(query.unfinished, prefix=True)) is not None:
+        weighed.append((found, 0.5))
+    holds, speaks, exact = np.zeros((3, size), bool)
+    own, together = np.zeros(size, np.float32), np.zeros(len(threads.starts), np.float32)
+    words = traits["words"].astype(np.float32)
+    length, sitting_length = _relative(words, 0.5), _relative(np.add.reduceat(words, threads.starts), 0.75)
+    for found, weight in weighed:
+        body, marked = (
+            found[BODY].astype(np.float32),
+            _MARKED @ found[HEAD:BODY].astype(np.float32),
+        )
+        often, held = body / length + marked, (body + marked) > 0
+        own += weight * _rarity(held) * _saturated(often + threads.around(often, _LENT))
+        in_sitting = np.add.reduceat(body + marked, threads.starts)
+        together += weight * _rarity(in_sitting > 0) * _saturated(in_sitting / sitting_length)
+        holds |= held
+        speaks |= found[SPEAKER] > 0
+    rare = (found for word, found in counts.items() if query.terms[word] == IDENTIFIER)
+    for found in (found for found in rare if np.count_nonzero(found.any(axis=0)) <= _RARE):
+        exact |= found.any(axis=0)
+    for found in (found for phrase in query.phrases if (found := index.counts(phrase)) is not None):
+        exact |= (found[HEAD] + found[BODY]) > 0
+    own /= own.max() or 1
+    speeches = max(_LEAST_SPEECHES, _LEAST_SPEAKER_SHARE * size)
+    voices = [word for word, found in counts.items() if np.count_nonzero(found[SPEAKER]) >= speeches]
+    presence = {word: _presence(found, traits) for word, found in counts.items()}
+    return Wording(
+        holds=holds | exact,
+        own=own,
+        sitting=threads.towards(own, together / (together.max() or 1)),
+        speaks=speaks,
+        exact=exact,
+        coverage=[_coverage(clause, presence, size) for clause in query.clauses],
+        voices=voices,
+    )
+
+
+def _relative(lengths: Floats, share: float) -> Floats:
+    return 1 - share + share * lengths / (float(lengths.mean()) or 1)
+
+
+def _rarity(held: Flags) -> float:
+    return float(np.log((len(held) + 1) / (np.count_nonzero(held) + 0.5)))
+
+
+def _saturated(often: Floats) -> Floats:
+    return often / (often + 1)
+
+
+def _presence(counts: Ints, traits: NDArray[Any]) -> tuple[Ints, Floats]:
+    """The rows that hold a word, and how far each is about it. One mention in a long note is little."""
+    rows = np.flatnonzero(counts.any(axis=0))
+    found = counts[:, rows]
+    return rows, np.minimum(
+        1, found[BODY] / np.sqrt(traits["passages"][rows]) + found[HEAD] + found[AROUND] / 2
+    )
+
+
+def _coverage(clause: Clause, presence: dict[str, tuple[Ints, Floats]], size: int) -> Floats:
+    """Two telling words of five are as good as one of one, since they seldom meet by chance."""
+    held, total = np.zeros(size, np.float32), 0.0
+    for word, telling in clause.terms.items():
+        if word in presence:
+            rows, present = presence[word]
+            telling *= min(1, 0.3 + 0.25 * np.log((size + 20) / len(rows)))
+            held[rows] += telling * present
+        total += telling
+    return held**2 / (held**2 + (total - held) + 0.5)
