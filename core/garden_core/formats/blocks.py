@@ -29,7 +29,9 @@ _OPENERS: dict[tuple[str, int], Kind] = {
     ("code_block", 0): "code",
     ("hr", 0): "rule",
 }
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:[ \t\xa0]+|$)")
+# A list that was pasted from a web page may have a no-break space after each marker.
+_PASTED_MARKER = re.compile(r"^( *(?:[-*+]|\d+[.)]))\xa0", re.M)
 # With a word it is no rule, fence or line of dashes, and without ">" it closes no HTML.
 _PLAIN_ITEM = re.compile(r"[-*] [^\w>]*[^\W_][^>]*")
 
@@ -106,7 +108,7 @@ def _top_level(lines: list[str], skip: int) -> Iterator[Block]:
 def parse_blocks(lines: list[str]) -> Iterator[Block]:
     """Where CommonMark puts each top-level block."""
     end = 0
-    for token in _parser().parse("\n".join(lines)):
+    for token in _parser().parse(_PASTED_MARKER.sub(r"\1 ", "\n".join(lines))):
         if token.level >= _DEEPEST - 1:  # the parser would skip the rest of the file
             raise Unreadable("its lists or quotes are nested some 50 levels deep or more; flatten them")
         kind = _OPENERS.get((token.type, token.level))

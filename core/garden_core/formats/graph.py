@@ -118,13 +118,13 @@ def _records(lines: list[str]) -> Iterator[tuple[int, _Record | None]]:
 
 
 def _strings(line: str) -> list[re.Match[str]]:
-    """The tokens of an entity's list of observations, both brackets included."""
-    tokens, depth = list(_TOKEN.finditer(line)), 0
+    """The tokens of an entity's list of observations, both brackets included. Of two, the last counts."""
+    tokens, depth, found = list(_TOKEN.finditer(line)), 0, []
     for at, token in enumerate(tokens):
         depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth == 2 and token[0] == "[" and tokens[at - 1][0] == '"observations"':
-            return tokens[at : next(end for end in range(at, len(tokens)) if tokens[end][0] == "]") + 1]
-    return []
+        if depth == 2 and token[0] == "[" and json.loads(tokens[at - 1][0]) == "observations":
+            found = tokens[at : next(end for end in range(at, len(tokens)) if tokens[end][0] == "]") + 1]
+    return found
 
 
 def _find(line: str, memory: Memory) -> list[re.Match[str]]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -19,7 +20,7 @@ FILE_LINK = re.compile(
     r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]"
     r"\(<?(?![a-zA-Z][\w+.-]*:|/)([^()<>#\n]+\.md)(?:#[^()\n]*?)?>?(?: \"[^\"\n]*\")?\)"
 )
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]++)[^\[\]\n]*\]\]")
 _HEADINGS = {"memory": "## Notes", "insight": "## Insights", "promotion": "## Lasting facts"}
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3}(?:[0-9a-fA-F]{3})?\b)([^\W\d_][\w/-]*)")
@@ -116,8 +117,13 @@ class Page:
 
 def _date_of(block: Block) -> float | None:
     opening = OPENING_DATE.match(block.text)
-    dates = [opening[1]] if opening else []
-    dates += [date for heading in reversed(block.context) for date in DATE.findall(heading)]
+    own = parse_time(opening[1]) if opening else None
+    return _heading_date(block.context) if own is None else own
+
+
+@lru_cache(maxsize=1)
+def _heading_date(context: tuple[str, ...]) -> float | None:
+    dates = (date for heading in reversed(context) for date in DATE.findall(heading))
     return next((time for time in map(parse_time, dates) if time is not None), None)
 
 
