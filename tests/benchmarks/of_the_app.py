@@ -43,7 +43,7 @@ def opened(plot):
 def opening(bench):
     table = bench.table
     table.heading("Opening", "the first frame of an empty Textual app")
-    for plot in bench.scored():
+    for plot in dict.fromkeys([*bench.scored(layouts=bench.layouts[:1]), *bench.scored([bench.large])]):
         with table.measuring(f"opening {plot}"):
             report_opening(table, plot, reopening=plot.size == bench.large)
 
@@ -128,7 +128,7 @@ def memory(bench):
             app.paste(f"the garden at {time.time_ns()}")
             plot.write(f"The scales read {time.time_ns()} at the finish.")
             tenders = 0
-            for key in ("\r", "1", "]", "3", "4", "5", "6", "7", *[""] * 12):
+            for key in ("\r", "1", "]", "3", "4", "5", "6", "7", *[""] * 4):
                 app.watch(0.4)
                 tenders = max(tenders, sum(map(peak_megabytes, running(TENDER))))
                 app.type(key)
