@@ -7,8 +7,9 @@ snapshots of any age can share it. Once most of it is stale it starts again, as 
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,9 +81,9 @@ class Index:
     directory: Directory
     _db: sqlite3.Connection
 
-    def counts(self, phrase: str, *, prefix: bool = False) -> Ints | None:
-        """For SPEAKER, HEAD, AROUND and BODY, how often each row holds a phrase. None if no row does."""
-        query = _quoted(phrase) + "*" * prefix
+    def counts(self, *phrases: str, prefix: bool = False) -> Ints | None:
+        """For SPEAKER, HEAD, AROUND and BODY, how often each row holds any phrase. None if none does."""
+        query = " OR ".join(_quoted(phrase) + "*" * prefix for phrase in phrases)
         (listed,) = self._db.execute("SELECT group_concat(rowid) FROM words(?)", (query,)).fetchone()
         if not listed:
             return None
@@ -107,23 +108,27 @@ class Keywords:
         self._root = root
         self._latest: tuple[object, tuple[int, bytes], Directory] | None = None
 
-    def consult(self, corpus: Corpus, ask: Callable[[Index], T], *, rebuilt: bool = False) -> T:
-        """Each call opens the file anew, since a purge may have deleted it."""
-        path = garden_cache(self._root) / FILE
+    def consult(self, corpus: Corpus, ask: Callable[[Index], T], *, retries: int = 3) -> T:
+        """Each call opens the file anew, since a purge may have deleted it. A damaged one is made again."""
         try:
-            with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as db:
+            path = garden_cache(self._root) / FILE
+            with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
                 db.execute("PRAGMA synchronous = NORMAL")
                 if not db.execute("PRAGMA user_version").fetchone()[0]:
                     db.executescript(_SCHEMA)
                 return ask(Index(self._directory(db, corpus), db))
-        except (OSError, sqlite3.Error) as error:
-            if rebuilt or getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+        except (OSError, ValueError, sqlite3.Error) as error:
+            if not retries:
                 raise GardenError(
                     f"The search index cannot be used: {error}. Free the cache, or set GARDEN_CACHE_DIR."
                 ) from error
-        for damaged in path.parent.glob(f"{FILE}*"):
-            damaged.unlink(missing_ok=True)
-        return self.consult(corpus, ask, rebuilt=True)
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                time.sleep(0.05)  # SQLite does not wait when two processes create a file at once
+            else:
+                with suppress(OSError):
+                    for damaged in garden_cache(self._root).glob(f"{FILE}*"):
+                        damaged.unlink(missing_ok=True)
+        return self.consult(corpus, ask, retries=retries - 1)
 
     def _directory(self, db: sqlite3.Connection, corpus: Corpus) -> Directory:
         """Leaves a transaction open, in which the directory holds whatever others write."""

@@ -15,10 +15,17 @@ from garden_core.recall.query import Query
 from garden_core.recall.threads import Threads
 from garden_core.snapshot import Snapshot
 
-MOST_REREAD = 20
-_MOST_CHARACTERS = 6_000
+_BEST, _FURTHER = 12, 8
+_MOST_CHARACTERS = 6_500
 """Of questions and passages together, which bounds the time."""
 _QUESTION = r"[^.!?]*\?"
+
+
+def shortlist(ranked: Ints, threads: Threads) -> Ints:
+    """The best rows, then the best of each further sitting, so that one long talk cannot fill the list."""
+    near = ranked[:500]
+    leaders = np.sort(np.unique(threads.sitting[near], return_index=True)[1])
+    return np.append(near[:_BEST], near[leaders[leaders >= _BEST][:_FURTHER]])
 
 
 def reread(

@@ -14,21 +14,21 @@ from garden_core.meaning.keywords import Directory, Index, Keywords
 from garden_core.meaning.models import Models
 from garden_core.prose import has_words
 from garden_core.recall.periods import nearness, periods_in
-from garden_core.recall.query import EVERYDAY, Query, read_query
-from garden_core.recall.reranking import MOST_REREAD, reread
+from garden_core.recall.query import PLAIN, Query, read_query
+from garden_core.recall.reranking import reread, shortlist
 from garden_core.recall.threads import Threads
 from garden_core.recall.wording import Wording, wording
 from garden_core.snapshot import Snapshot
 
 _LEAST_COSINE = 0.3
 """Below this a passage is about something else."""
-_MULTILINGUAL_EXCESS = 0.08
+_MULTILINGUAL_EXCESS = 0.06
 """The multilingual encoder gives unrelated texts higher cosines."""
 _FADED_PENALTY = 0.25
 """Fading lowers a rank a little; it never hides a clear match."""
-_EXACT = 30
+_EXACT = 40
 """More than all other evidence can add up to."""
-_REREAD_SHARE, _LEAST_ODDS = 0.3, -12
+_REREAD_SHARE, _LEAST_ODDS = 0.4, -12
 _WHEN = r"\s*(?:when|how long|(?:what|which) (?:year|month|day|date))\b"
 
 
@@ -83,10 +83,13 @@ class Searcher:
         vectors = snapshot.web.vectors if by_meaning and snapshot.web else None
         cosines = _cosines(snapshot, asked, words.voices, self._models) if vectors else {}
         close = np.max([np.zeros_like(words.own), *cosines.values()], axis=0)
-        bearing = np.array([_bearing(held, cosines.get(n)) for n, held in enumerate(words.coverage)])
-        relevance = bearing.reshape(-1, len(close)).max(axis=0, initial=0)
+        bearing = np.zeros((len(asked.clauses), len(close)), np.float32)
+        for number, (clause, held) in enumerate(zip(asked.clauses, words.coverage, strict=True)):
+            bearing[number] = _bearing(held, cosines.get(number), words.literal) * (
+                0.3 if clause.is_idle else 1
+            )
         timely, recalled = _timeliness(snapshot, asked)
-        relevance = np.maximum(relevance, 0.5 * recalled)
+        relevance = np.maximum(bearing.max(axis=0, initial=0), 0.5 * recalled)
         replies = threads.spoken * threads.above(traits["asks"] * close)
 
         scores = 4 * words.own + 1.5 * words.sitting + words.speaks + 4 * timely + _EXACT * words.exact
@@ -97,12 +100,11 @@ class Searcher:
         rows = rows[np.argsort(-scores[rows], kind="stable")]
 
         if rerank and cosines and vectors and not vectors.multilingual and len(rows) > 1:
-            best = rows[:MOST_REREAD]
+            best = shortlist(rows, threads)
             questions = [asked.clauses[n].text for n in bearing[:, best].argmax(axis=0)]
             odds = reread(snapshot, asked, questions, best, threads, self._models)
-            best = best[: len(odds)]
-            scores[best] += _REREAD_SHARE * (odds - _LEAST_ODDS).clip(0)
-            rows[: len(best)] = best[np.argsort(-scores[best], kind="stable")]
+            scores[best[: len(odds)]] += _REREAD_SHARE * (odds - _LEAST_ODDS).clip(0)
+            rows = rows[np.argsort(-scores[rows], kind="stable")]
         return Ranking(rows, scores[rows], relevance[rows])
 
     def _threads(self, snapshot: Snapshot, index: Index) -> Threads:
@@ -120,7 +122,7 @@ def _servable(snapshot: Snapshot) -> Flags:
 
 
 def _cosines(snapshot: Snapshot, query: Query, voices: list[str], models: Models) -> dict[int, Floats]:
-    """For each clause that the encoder can read, the cosine of each memory's best passage."""
+    """For each clause that the encoder can read, the cosine of each memory's best passage: 0 if unread."""
     vectors = snapshot.web and snapshot.web.vectors
     if not vectors or not len(vectors.passages):
         return {}
@@ -134,7 +136,7 @@ def _cosines(snapshot: Snapshot, query: Query, voices: list[str], models: Models
     by_passage = vectors.passages @ models.encode_query(vectors.model, list(texts.values())).T
     best = np.zeros((len(texts), len(vectors.whole)), np.float32)
     for own, cosines in zip(best, by_passage.T, strict=True):
-        np.maximum.at(own, vectors.owners, cosines - _MULTILINGUAL_EXCESS * vectors.multilingual)
+        np.maximum.at(own, vectors.owners, (cosines - _MULTILINGUAL_EXCESS * vectors.multilingual).clip(1e-3))
     return {number: snapshot.by_row(own).astype(np.float32) for number, own in zip(texts, best, strict=True)}
 
 
@@ -148,12 +150,12 @@ def _without(voices: list[str], text: str) -> str:
     return bare if has_words(bare) else text
 
 
-def _bearing(coverage: Floats, cosine: Floats | None) -> Floats:
-    """How far each memory bears on one clause."""
+def _bearing(coverage: Floats, cosine: Floats | None, literal: Flags) -> Floats:
+    """How far each memory bears on one clause. Words in common count for less if the meanings are apart."""
     if cosine is None:
         return coverage
     both = 1 / (1 + np.exp(-(10 * cosine + 4 * coverage - 5.5)))
-    return np.where(cosine > 0, both, coverage)
+    return np.asarray(np.where((cosine == 0) | literal, np.maximum(both, coverage), both))
 
 
 def _timeliness(snapshot: Snapshot, query: Query) -> tuple[Floats, Flags]:
@@ -165,8 +167,8 @@ def _timeliness(snapshot: Snapshot, query: Query) -> tuple[Floats, Flags]:
         return np.zeros(len(columns), np.float32), np.zeros(len(columns), bool)
     near = nearness(periods, columns["created"]) * np.where(columns["undated"], 0.5, 1)
     left = read_query(rest, lambda _: True)
-    bare = all(telling == EVERYDAY for telling in left.terms.values())
-    return near, (near == 1) & bare & bool(not has_words(rest) or re.match(r"\s*what\b", rest))
+    bare = all(telling < PLAIN for telling in left.terms.values())
+    return near, (near == 1) & bare & bool(not has_words(rest) or re.search(r"^\s*what\b|什么", rest))
 
 
 def _by_meaning(close: Floats, traits: NDArray[Any], threads: Threads) -> Floats:
@@ -178,8 +180,6 @@ def _by_meaning(close: Floats, traits: NDArray[Any], threads: Threads) -> Floats
 
 def _by_manner(query: Query, traits: NDArray[Any], threads: Threads) -> Floats:
     """In a conversation, short turns and questions seldom hold an answer. "When" wants words of time."""
-    slight = (
-        np.log(traits["words"].clip(1, 40) / np.float32(40), dtype=np.float32) * 0.7 - traits["ends_asking"]
-    )
+    slight = 0.7 * np.log(traits["words"].clip(1, 40).astype(np.float32) / 40) - traits["ends_asking"]
     when = re.match(_WHEN, query.text[:100].lower())
     return np.asarray(threads.spoken * slight + traits["tells_time"] * threads.bond * (2 if when else 0))

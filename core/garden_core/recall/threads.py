@@ -40,7 +40,7 @@ class Threads:
 
     def above(self, values: Floats, step: int = 1) -> Floats:
         """The value of the row so far above, or below if negative; 0 past the end of the sitting."""
-        return _shifted(values, step) * self.joined[step]
+        return np.asarray(_shifted(values, step) * self.joined[step])
 
     def around(self, values: Floats, shares: dict[int, float]) -> Floats:
         """What each row's neighbours lend it, by their distance."""
@@ -49,7 +49,7 @@ class Threads:
 
     def towards(self, own: Floats, by_sitting: Floats) -> Floats:
         """Each row's value, drawn towards its sitting's as far as its bond goes."""
-        return own + self.bond * (by_sitting[self.sitting] - own)
+        return np.asarray(own + self.bond * (by_sitting[self.sitting] - own))
 
 
 def _shifted(values: NDArray[Any], step: int) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from garden_core.arrays import Flags, Floats, Ints
 from garden_core.meaning.keywords import AROUND, BODY, HEAD, SPEAKER, Index
-from garden_core.recall.query import EVERYDAY, IDENTIFIER, Clause, Query
+from garden_core.recall.query import EVERYDAY, IDENTIFIER, Clause, Query, forms_of
 from garden_core.recall.threads import Threads
 
 _LENT = {1: 0.6, -1: 0.3, 2: 0.3, -2: 0.1}
@@ -29,8 +29,10 @@ class Wording:
     """The same for all that was written with it."""
     speaks: Flags
     """The query names its speaker or its label."""
+    literal: Flags
+    """It holds a rare identifier from the query, which means nothing to an encoder."""
     exact: Flags
-    """It holds the query word for word, or a rare identifier from it."""
+    """It holds that, or the query word for word."""
     coverage: list[Floats]
     """For each clause, how much of what it tells is held, from 0 to 1."""
     voices: list[str]
@@ -40,43 +42,49 @@ class Wording:
 def wording(query: Query, index: Index, threads: Threads) -> Wording:
     traits = index.directory.traits
     size = len(traits)
-    counts = {word: found for word in query.terms if (found := index.counts(word)) is not None}
+    counts = {word: found for word in query.terms if (found := index.counts(*forms_of(word))) is not None}
+    presence = {word: _presence(found, traits) for word, found in counts.items()}
     weighed = [(found, 0.7 if query.terms[word] == EVERYDAY else 1) for word, found in counts.items()]
     if query.unfinished and (found := index.counts(query.unfinished, prefix=True)) is not None:
         weighed.append((found, 0.5))
-    holds, speaks, exact = np.zeros((3, size), bool)
-    own, together = np.zeros(size, np.float32), np.zeros(len(threads.starts), np.float32)
-    words = traits["words"].astype(np.float32)
-    length, sitting_length = _relative(words, 0.5), _relative(np.add.reduceat(words, threads.starts), 0.75)
-    for found, weight in weighed:
-        body, marked = (
-            found[BODY].astype(np.float32),
-            _MARKED @ found[HEAD:BODY].astype(np.float32),
-        )
-        often, held = body / length + marked, (body + marked) > 0
-        own += weight * _rarity(held) * _saturated(often + threads.around(often, _LENT))
-        in_sitting = np.add.reduceat(body + marked, threads.starts)
-        together += weight * _rarity(in_sitting > 0) * _saturated(in_sitting / sitting_length)
-        holds |= held
+    holds, speaks, literal = np.zeros((3, size), bool)
+    for found, _ in weighed:
+        holds |= found.any(axis=0)
         speaks |= found[SPEAKER] > 0
-    rare = (found for word, found in counts.items() if query.terms[word] == IDENTIFIER)
-    for found in (found for found in rare if np.count_nonzero(found.any(axis=0)) <= _RARE):
-        exact |= found.any(axis=0)
-    for found in (found for phrase in query.phrases if (found := index.counts(phrase)) is not None):
-        exact |= (found[HEAD] + found[BODY]) > 0
-    own /= own.max() or 1
+    for word, (rows, _) in presence.items():
+        is_identifier, alone = query.terms[word] == IDENTIFIER, len(query.terms) == 1
+        if (is_identifier and len(rows) <= _RARE) or (alone and (is_identifier or word.isdigit())):
+            literal[rows] = True
+    exact = literal.copy()
+    for phrase in query.phrases:
+        if (found := index.counts(phrase)) is not None:
+            exact |= found[HEAD] + found[BODY] > 0
     speeches = max(_LEAST_SPEECHES, _LEAST_SPEAKER_SHARE * size)
-    voices = [word for word, found in counts.items() if np.count_nonzero(found[SPEAKER]) >= speeches]
-    presence = {word: _presence(found, traits) for word, found in counts.items()}
+    own, sitting = _bm25(weighed, traits["words"].astype(np.float32), threads)
     return Wording(
         holds=holds | exact,
         own=own,
-        sitting=threads.towards(own, together / (together.max() or 1)),
+        sitting=sitting,
         speaks=speaks,
+        literal=literal,
         exact=exact,
         coverage=[_coverage(clause, presence, size) for clause in query.clauses],
-        voices=voices,
+        voices=[word for word, found in counts.items() if np.count_nonzero(found[SPEAKER]) >= speeches],
     )
+
+
+def _bm25(weighed: list[tuple[Ints, float]], words: Floats, threads: Threads) -> tuple[Floats, Floats]:
+    own, together = np.zeros(len(words), np.float32), np.zeros(len(threads.starts), np.float32)
+    length, sitting_length = _relative(words, 0.5), _relative(np.add.reduceat(words, threads.starts), 0.75)
+    for found, weight in weighed:
+        body = found[BODY].astype(np.float32)
+        marked = _MARKED @ found[HEAD:BODY].astype(np.float32)
+        often = body / length + marked
+        own += weight * _rarity(often > 0) * _saturated(often + threads.around(often, _LENT))
+        in_sitting = np.add.reduceat(body + marked, threads.starts)
+        together += weight * _rarity(in_sitting > 0) * _saturated(in_sitting / sitting_length)
+    own /= own.max() or 1
+    return own, threads.towards(own, together / (together.max() or 1))
 
 
 def _relative(lengths: Floats, share: float) -> Floats:
@@ -95,9 +103,8 @@ def _presence(counts: Ints, traits: NDArray[Any]) -> tuple[Ints, Floats]:
     """The rows that hold a word, and how far each is about it. One mention in a long note is little."""
     rows = np.flatnonzero(counts.any(axis=0))
     found = counts[:, rows]
-    return rows, np.minimum(
-        1, found[BODY] / np.sqrt(traits["passages"][rows]) + found[HEAD] + found[AROUND] / 2
-    )
+    in_body = found[BODY] / np.sqrt(traits["passages"][rows])
+    return rows, np.minimum(1, in_body + found[HEAD] + found[AROUND] / 2)
 
 
 def _coverage(clause: Clause, presence: dict[str, tuple[Ints, Floats]], size: int) -> Floats:
