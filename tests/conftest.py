@@ -1,4 +1,8 @@
+import json
 import os
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
@@ -33,6 +37,30 @@ def demo(tmp_path):
     for path in root.rglob("*"):
         os.utime(path, (NOW, NOW))
     return root
+
+
+@pytest.fixture
+def track(tmp_path, monkeypatch):
+    """Records a file as OpenClaw does when its agent writes one."""
+    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path))
+    (tmp_path / "state").mkdir()
+
+    def record(root, file, origin="agent"):
+        key = ":".join(sha256(str(part).encode()).hexdigest() for part in (root.resolve(), file))
+        with closing(sqlite3.connect(tmp_path / "state/openclaw.sqlite")) as db, db:
+            db.execute(
+                "CREATE TABLE IF NOT EXISTS plugin_state_entries"
+                " (plugin_id, namespace, entry_key, value_json)"
+            )
+            row = (
+                "core:memory-artifact-provenance",
+                "workspace-files",
+                key,
+                json.dumps({"originClass": origin}),
+            )
+            db.execute("INSERT INTO plugin_state_entries VALUES (?, ?, ?, ?)", row)
+
+    return record
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ SCENES = {
     "fade": ["4", "down", "down", "down", "down", *["right"] * 9],
     "review": ["5"],
     "reflect": ["6", "r"],
+    "context": ["7", "slash", *"When does Ines want the vents open?", "enter", "down"],
 }
 _RUN = re.compile(
     r'<text class="([^"]*)" x="([\d.]+)" y="([\d.]+)" textLength="[\d.]+"([^>]*)>([^<]*)</text>'

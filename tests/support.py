@@ -1,12 +1,16 @@
 """What several test modules share."""
 
+import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
-from garden_core.clock import parse_time
+from garden_core.clock import iso, parse_time
 from garden_core.garden import Garden
 
 FORMS = Path(__file__).parent / "forms"
+GARDEN = str(Path(sys.executable).with_name("garden"))
 NOW = parse_time("2026-09-01T12:00:00Z")
 
 
@@ -30,6 +34,15 @@ def copy_form(name, tmp_path):
 
 def opened(root, now=NOW, **options):
     return Garden(root, clock=lambda: now, **options)
+
+
+def hook(root, prompt, *options, now=NOW):
+    """What the prompt hook prints, from a process of its own."""
+    command = [GARDEN, "hook", str(root), "--timeout=120", f"--now={iso(now)}", *options]
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt})
+    done = subprocess.run(command, input=event, capture_output=True, encoding="utf-8", check=True)
+    assert not done.stderr
+    return done.stdout
 
 
 def saying(garden, words, *, retired=False):

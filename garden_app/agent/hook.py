@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import suppress
 from getopt import gnu_getopt
+from pathlib import Path
 from threading import Timer
 from typing import NoReturn
 
@@ -27,7 +28,7 @@ def run(args: list[str]) -> NoReturn:
         if len(paths) != 1:
             raise GardenError("Give one memory folder: garden hook PATH.")
         options = dict(given)
-        limit = Timer(float(options.get("--timeout", SECONDS)), _give_up, paths)
+        limit = Timer(float(options.get("--timeout", SECONDS)), _give_up, (paths[0], options.get("--format")))
         limit.daemon = True
         limit.start()
         _answer(paths[0], options)
@@ -48,7 +49,9 @@ def _answer(path: str, options: dict[str, str]) -> None:
         raise GardenError(f"--agent is {' or '.join(AGENTS)}.")
     if (now := parse_time(options["--now"]) if "--now" in options else time.time()) is None:
         raise GardenError("--now takes a time such as 2026-03-14T09:30:00Z.")
-    garden = Garden(path, format=options.get("--format"), clock=lambda: now)
+    garden = Garden(
+        path, format=options.get("--format"), clock=(lambda: now) if "--now" in options else time.time
+    )
     budget = int(options.get("--budget", garden.snapshot.corpus.settings.context.budget))
     warm = garden.warm
     context = garden.context(
@@ -66,15 +69,13 @@ def _answer(path: str, options: dict[str, str]) -> None:
         garden.tend_later()
 
 
-def _give_up(path: str) -> None:
+def _give_up(path: str, format: str | None) -> None:
     """A first reading may be what took so long. Another process finishes it, for the next prompt."""
     try:
-        import subprocess
+        _complain("It ran out of time.")
+        from garden_core.tending import start_tender
 
-        _complain("It ran out of time, and gave nothing.")
-        nowhere = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", "garden_core.tender", path]
-        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        start_tender(Path(path), format, time.time, follow=False)
     finally:
         os._exit(0)
 

@@ -5,14 +5,12 @@ from typing import Any
 from garden_core.prose import counted
 
 
-def authored_line(manifest: dict[str, Any]) -> str:
-    types = ", ".join(f"{count:,} {type}" for type, count in manifest["types"].items())
-    facts = [
-        counted(manifest["authored"], "memory") + f" ({types})" * bool(types),
-        counted(manifest["chains"], "chain"),
-        f"{counted(len(manifest['peaks']), 'peak')} today",
-    ]
-    return " · ".join(facts)
+def types_line(manifest: dict[str, Any]) -> str:
+    return ", ".join(f"{type} ×{count:,}" for type, count in manifest["types"].items())
+
+
+def peaks_line(manifest: dict[str, Any]) -> str:
+    return f"{counted(len(manifest['peaks']), 'peak')} today"
 
 
 def motif_line(session: dict[str, Any]) -> str:

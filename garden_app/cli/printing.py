@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rich.cells import cell_len, set_cell_size
 
-from garden_app.agent.summary import authored_line, motif_line
+from garden_app.agent.summary import motif_line, peaks_line, types_line
 from garden_app.cli.shell import say
 from garden_app.text import GLYPHS, bar, date, glyph, one_line, percent
 from garden_core.clock import day_of
@@ -121,7 +121,8 @@ def status(garden: Snapshot, record: Record, repairs: list[Repair]) -> None:
 
 def _authoring(record: Record) -> None:
     if record["authored"] or record["decisions"]:
-        say(f"Authored   {authored_line(record)}")
+        totals = (counted(record["authored"], "memory"), counted(record["chains"], "chain"))
+        say("Authored   " + "   ".join([*totals, peaks_line(record), types_line(record)]).rstrip())
     for peak in record["peaks"]:
         say(fit("Peak       ", str(peak.get("preview", ""))))
     for found in record["decisions"]:

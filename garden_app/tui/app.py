@@ -20,6 +20,7 @@ from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
 from garden_app.tui.keys import KeysInTurn
 from garden_app.tui.selection import arrivals, find_again, most_resonant
+from garden_app.tui.views.context import ContextView
 from garden_app.tui.views.echoes import EchoesView
 from garden_app.tui.views.fade import FadeView
 from garden_app.tui.views.garden import GardenView
@@ -39,7 +40,15 @@ from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
 from garden_core.store.writer import Change
 
-VIEWS: tuple[type[View], ...] = (GardenView, MemoriesView, EchoesView, FadeView, ReviewView, ReflectView)
+VIEWS: tuple[type[View], ...] = (
+    GardenView,
+    MemoriesView,
+    EchoesView,
+    FadeView,
+    ReviewView,
+    ReflectView,
+    ContextView,
+)
 _WIDE, _TALL = 110, 34
 _TICK_SECONDS = 60
 _FARTHEST_DAYS = 36_500

@@ -109,6 +109,27 @@ def test_search_answers_each_line_of_stdin(run, folder):
     assert [len(json.loads(line)) for line in out.splitlines()] == [2, 0, 0]
 
 
+def test_context_consider_and_manifest(ask, run, folder):
+    root = folder(DISPUTE)
+    found = ask("context", root, "Does Bram like night shifts?", "--budget", 200)
+    assert "Disputed" in found["text"]
+    assert (0 < found["tokens"] <= 200, len(found["memories"])) == (True, 2)
+    assert not (root / ".garden").exists()
+    assert_refused(run("context", root, "Bram", "--synthesise"), "language model")
+
+    def consider(**fragment):
+        return json.loads(run("consider", root, "--json", "--now", iso(NOW), stdin=json.dumps(fragment)).out)
+
+    assert not consider(response="Thanks!")["kept"]
+    kept = consider(response="Odile's daughter was born this morning.", valence=1, desires=[], speaker=None)
+    assert (kept["kept"], bool(kept["reasons"])) == (True, True)
+    assert_refused(run("consider", root, stdin="{"), "JSON")
+    assert ask("manifest", root)["sessions"]["2026-09-01"]["authored_count"] == 1
+    assert ask("status", root)["authoring"]["types"] == {"exchange": 1}
+    for command in (["status", root], ["manifest", root], ["show", root, kept["id"]]):
+        assert "strongly felt" in run(*command).out
+
+
 def test_review_resolve_and_undo(ask, run, folder):
     root = folder(DISPUTE)
     before = contents(root)

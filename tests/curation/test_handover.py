@@ -1,9 +1,5 @@
 """A live OpenClaw distrusts a file that anyone else has edited, so its agent is asked to make the edit."""
 
-import sqlite3
-from contextlib import closing
-from hashlib import sha256
-
 import pytest
 
 from garden_core.curation import actions
@@ -11,22 +7,6 @@ from garden_core.curation.handover import handover
 from support import NOW, contents, opened, saying, texts
 
 NOTES = "- Tea is at four\n- The feed key is sk-test-000000000000000000\n- Bram likes night shifts\n"
-
-
-@pytest.fixture
-def track(tmp_path, monkeypatch):
-    """Records a file as OpenClaw does when its agent writes one."""
-    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path))
-    (tmp_path / "state").mkdir()
-
-    def record(root, file):
-        key = ":".join(sha256(str(part).encode()).hexdigest() for part in (root.resolve(), file))
-        with closing(sqlite3.connect(tmp_path / "state/openclaw.sqlite")) as db, db:
-            db.execute("CREATE TABLE IF NOT EXISTS plugin_state_entries (plugin_id, namespace, entry_key)")
-            row = ("core:memory-artifact-provenance", "workspace-files", key)
-            db.execute("INSERT INTO plugin_state_entries VALUES (?, ?, ?)", row)
-
-    return record
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ from garden_core.prose import UNSPACED, plain, sentences
 from garden_core.snapshot import Snapshot
 
 _NEAREST = 5
-_NEAR = 0.3
-"""Below this cosine two texts are about different things."""
+_NEAR, _APART = 0.38, 0.3
+"""A text bridges two memories if it is this near to both, and they are this far from each other."""
 _BEING_NEW = 0.35
 _PULLS = {"bridging": 0.35, "echoes": 0.55, "desires": 0.6, "valence": 0.65}
 """How much of what is left each signal adds at its fullest."""
@@ -53,7 +53,7 @@ def arrive(garden: Snapshot, models: Models, text: str, desires: Sequence[str], 
     }
     echoes = list(kin)[: settings.echoes]
     near = vectors[:_NEAREST][cosines[:_NEAREST] >= _NEAR]
-    apart = (near @ near.T)[np.triu_indices(len(near), 1)] < _NEAR
+    apart = (near @ near.T)[np.triu_indices(len(near), 1)] < _APART
     wanted = _nearness(models, text, desires)
     signals = {
         "novelty": np.interp(cosines.max(initial=0), [0.65, 0.95], [1, 0.3]),

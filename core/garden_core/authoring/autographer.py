@@ -60,7 +60,7 @@ def judge(garden: Snapshot, models: Models, fragment: Fragment) -> Verdict:
     found = Authorship(type=type, reasons=(), gates=tuple(gates))
 
     def declined(*reasons: str, known: Memory | None = None) -> Verdict:
-        return Verdict(text, msgspec.structs.replace(found, reasons=(*reasons, *opened)), known=known)
+        return Verdict(text, msgspec.structs.replace(found, reasons=reasons), known=known)
 
     if kind := chatter(subject, frozenset(person.name.lower() for person in corpus.people.everyone)):
         return declined(f"It is {kind}, with nothing to remember.")
@@ -89,6 +89,7 @@ def judge(garden: Snapshot, models: Models, fragment: Fragment) -> Verdict:
             f"{resonance}, not above {settings.resonance:g}: {_draws(arrival)}.",
             f"It carries {motifs}, and needs {settings.least_motifs}.",
             *[shut] * is_about_identity(fragment),
+            *opened,
         )
     chain = [garden.memories[garden.row(id)] for id in found.chain]
     cascade = chain if fragment.dream and arrival.resonance > settings.cascade else []

@@ -21,4 +21,5 @@ def grow_demo(root: Path, now: float) -> None:
         file: re.sub(r"\{(\d+)\}", lambda days: ago(days[1]), text) for file, text in story["files"].items()
     }
     texts |= {f"memory/{ago(days)}.md": f"# {ago(days)}\n\n{text}" for days, text in story["logs"].items()}
-    create_folder(root, texts | {"people.toml": tomlkit.dumps({"people": story["people"]})})
+    people = {"symbolic_permissions": {"memory_authoring": True}, "people": story["people"]}
+    create_folder(root, texts | {"people.toml": tomlkit.dumps(people)})

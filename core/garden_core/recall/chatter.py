@@ -6,13 +6,14 @@ from garden_core.prose import UNSPACED, has_words
 
 _PLEASANTRIES = {
     "a greeting": r"hello|hi|hey|hiya|howdy|greetings|(?:good )?(?:morning|afternoon|evening)"
-    r"|good (?:night|day)|(?:good)?bye|see you|talk|take care|sleep|slept|welcome|how are you"
+    r"|good (?:night|day)|(?:good)?bye|see you|talk|take care|sleep|slept|welcome back|how are you"
     r"|how(?:'s| is) it going|(?:how|what) (?:can|may) i"
     r"|(?:nice|good|great|lovely|wonderful) to (?:see|meet|hear)|have a \w+ \w+"
     r"|你好|您好|早上好|早安|晚安|再见|привет|здравствуй\w*|пока|hola|bonjour|hallo|こんにちは",
     "an acknowledgement": r"ok(?:ay)?|yes|yep|yeah|no|nope|sure|right|alright|got it|noted|understood|done"
     r"|thanks?|cheers|will do|on it|of course|certainly|absolutely|sounds|makes sense|perfect|great|cool|fine"
-    r"|sorry|my pleasure|happy to|glad|let me know|anything else|any ?time|keep that in mind|remember that"
+    r"|sorry|welcome|my pleasure|happy to|glad|let me know"
+    r"|anything else|any ?time|keep that in mind|remember that"
     r"|go ahead|go on|continue|proceed|lgtm|one moment"
     r"|好的?|收到|明白|知道了|谢谢|没问题|不客气|继续|спасибо|хорошо|понял\w*|gracias|merci|danke|ありがとう",
 }

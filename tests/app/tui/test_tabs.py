@@ -221,7 +221,7 @@ async def test_no_key_in_any_tab_breaks_the_app(running, folder, files, size):
     chance = random.Random(len(files) + size[0])
     async with running(folder(files), size) as person:
         assert bool(files) != ("Nothing grows here yet" in person.screen)
-        for tab in "123456":
+        for tab in "1234567":
             await person.press("escape", "escape", "escape", tab, *chance.sample(keys, 14))
         assert person.app.is_running
 
