@@ -130,7 +130,7 @@ def _summarise(publisher: "Publisher", parcel: "Parcel", difference: "Difference
         (masked, f"Secrets are masked in {counted(masked, 'memory')}."),
         (difference.touched, f"{counted(len(difference.touched), 'memory')} will get new scores or details."),
         (difference.gone, f"{counted(len(difference.gone), 'memory')} will be removed from the server."),
-        (personal, f"Core memory is shared from {_files(personal)}."),
+        (personal, f"Core memory is shared from {', '.join(personal)}."),
         (parcel.at_home, _at_home(parcel)),
         (watch, "From now on, what is written in the folder will leave with no further question."),
     ):
@@ -146,8 +146,9 @@ def _files(counts: Counter[str]) -> str:
     """Each with its count of memories. Many are summed by their top folder."""
     if len(counts) > _MOST_NAMED:
         counts = Counter("".join(file.partition("/")[:2]) for file in counts.elements())
-    named = ", ".join(f"{file} ({count:,})" for file, count in counts.most_common(_MOST_NAMED))
-    return named + f" and {len(counts) - _MOST_NAMED:,} more" * (len(counts) > _MOST_NAMED)
+    named = counts.most_common(_MOST_NAMED if len(counts) <= _MOST_NAMED else _MOST_NAMED // 2)
+    rest = f" and {len(counts) - len(named):,} more files" * (len(counts) > len(named))
+    return ", ".join(f"{file} ({count:,})" for file, count in named) + rest
 
 
 def _ask(question: str, yes: bool) -> None:

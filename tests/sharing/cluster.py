@@ -12,24 +12,27 @@ from urllib.parse import quote
 
 import psycopg
 
-BIN = Path(os.environ.get("POSTGRES_BIN") or Path(__file__).parents[2] / ".venv/postgres/bin")
+BIN = Path(os.environ.get("POSTGRES_BIN") or Path(__file__).parents[2] / ".venv/postgres/bin").resolve()
 PASSWORD = "tr0ub4dor-horse"
 """Of the role `guarded`. The others need none."""
 # PostgreSQL will not run as root.
 _AS = {"user": "nobody", "extra_groups": []} if os.name == "posix" and os.geteuid() == 0 else {}
 
 
+def is_installed():
+    """Somewhere that the user who will run it can reach."""
+    return (BIN / "postgres").exists() and not (_AS and any(~up.stat().st_mode & 0o001 for up in BIN.parents))
+
+
 class Cluster:
     def __init__(self, *settings):
         # Not under pytest's folder, which only its owner may enter and whose path is too long for a socket.
         self.home = Path(tempfile.mkdtemp(prefix="garden-pg-"))
-        self._bin, self._databases = BIN.resolve(), count()
+        self._databases = count()
         self._settings = ["listen_addresses=", f"unix_socket_directories={self.home}", *settings]
         if _AS:
             shutil.chown(self.home, _AS["user"])
-            if not all(folder.stat().st_mode & 0o001 for folder in self._bin.parents):
-                self._bin = shutil.copytree(self._bin.parent, self.home / "server", symlinks=True) / "bin"
-        initdb = [self._bin / "initdb", "data", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
+        initdb = [BIN / "initdb", "data", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run(initdb, cwd=self.home, check=True, capture_output=True, **_AS)
         (self.home / "data/pg_hba.conf").write_text("local all guarded scram-sha-256\nlocal all all trust\n")
         self.start()
@@ -47,7 +50,7 @@ class Cluster:
         return name
 
     def start(self):
-        command = [self._bin / "postgres", "-D", "data", *(f"--{setting}" for setting in self._settings)]
+        command = [BIN / "postgres", "-D", "data", *(f"--{setting}" for setting in self._settings)]
         with (self.home / "log").open("ab") as log:
             self._process = subprocess.Popen(command, cwd=self.home, stdout=log, stderr=log, **_AS)
         while True:

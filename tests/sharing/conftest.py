@@ -1,3 +1,5 @@
+import os
+
 import psycopg
 import pytest
 
@@ -5,7 +7,7 @@ from garden_core.sharing.address import Address
 from garden_core.sharing.parcel import pack
 from garden_core.sharing.publishing import Publisher
 from garden_core.sharing.server import connect, prepare
-from sharing.cluster import BIN, Cluster
+from sharing.cluster import Cluster, is_installed
 from support import opened, write_files
 
 
@@ -54,7 +56,7 @@ class Meeting:
 
 @pytest.fixture(scope="package")
 def cluster():
-    if not (BIN / "postgres").exists():
+    if not is_installed() and "POSTGRES_BIN" not in os.environ:
         pytest.skip("No PostgreSQL with pgvector. .ci/run installs one, or set POSTGRES_BIN.")
     with Cluster("fsync=off") as cluster:
         yield cluster

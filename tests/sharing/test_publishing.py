@@ -144,7 +144,7 @@ def test_the_clock_changes_next_to_nothing(meeting, demo):
 def test_no_secret_or_superseded_claim_reaches_any_column(meeting):
     key, word, pin = "sk-live4Zq8Lm2Xv7Rt5Yw9Bn3K", "plum7tree9", "PIN: 48213"
     files = {
-        f"memory/keys-{key}.md": f"---\ntags: [{word}]\n---\n# Router {key}\n\n- The router's password: {word}\n",
+        f"memory/keys-{key}.md": f"---\ntags: [{word}]\n---\n# Hub {key}\n\n- Its password: {word}\n",
         **log(
             f"The door's {pin}",
             "~~Lunch is in the orangery.~~ (superseded 2026-08-21: Lunch moved.)",

@@ -134,7 +134,7 @@ def test_review_finds_a_conflict_between_two_gardens_and_a_tunnel_joins_them(gro
 def test_a_snapshot_that_holds_a_part_has_every_garden_and_says_so(grove):
     garden = shared(grove, most=6)
     assert {memory.speaker for memory in garden.refresh().memories} == set(NOTES)
-    assert "6 of 16" in garden.notice
+    assert "10 of 16" in garden.snapshot.corpus.problems[0].file
     assert "16" in garden.snapshot.corpus.format.title
 
 
@@ -231,9 +231,8 @@ async def test_the_app_shows_the_gardens_and_their_conflict(grove, monkeypatch):
 
 async def test_the_app_opens_while_the_server_is_silent():
     with ExitStack() as server:
-        async with GardenApp(SharedGarden(server.enter_context(silent_server()))).run_test(
-            size=(160, 45)
-        ) as pilot:
+        garden = SharedGarden(server.enter_context(silent_server()))
+        async with GardenApp(garden).run_test(size=(160, 45)) as pilot:
             await sees(pilot.app, "connecting")
             server.close()
             await sees(pilot.app, "✕")

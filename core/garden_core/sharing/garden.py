@@ -14,7 +14,7 @@ from garden_core.clock import Clock
 from garden_core.errors import GardenError, ModelsUnavailable
 from garden_core.formats.plain import Plain
 from garden_core.garden import Garden
-from garden_core.memory import Memory, digest
+from garden_core.memory import Memory, Problem, digest
 from garden_core.places import cache_dir
 from garden_core.progress import Progress, quiet
 from garden_core.prose import counted
@@ -32,6 +32,7 @@ from garden_core.store.source import Source
 
 MOST_HELD = 5_000
 """A snapshot is scored and reviewed on this machine, which takes minutes at this size."""
+_WHY_A_PART = "only each garden's newest and weightiest are held. `search`, `context` and `list` reach all."
 _POLL_SECONDS = 5
 
 
@@ -67,17 +68,6 @@ class SharedGarden(Garden):
         self.chosen_format = _Meeting.name  # which no tender knows, so `Live` does the work itself
         self._source = self._fetched = _Fetched(replace(self.snapshot.corpus, format=_Meeting("Shared")))
         super().refresh()
-
-    @property
-    def notice(self) -> str:
-        """What to tell a person when the snapshot lacks some memories."""
-        size = sum(plot.size for plot in self.plots or ())
-        if size <= self._most:
-            return ""
-        return (
-            f"Holding {self._most:,} of {size:,} shared memories: each garden's newest and weightiest."
-            " `garden search` and `garden list` reach them all."
-        )
 
     def refresh(self, changed: Iterable[str] | None = None) -> Snapshot:
         """Fetch again if a garden has published since."""
@@ -178,7 +168,9 @@ def _corpus(root: Path, gardens: Sequence[Plot], held: Sequence[Shared], most: i
     memories = sorted((_spoken(shared, ids) for shared in held), key=lambda m: (m.file, m.line, m.id))
     title = counted(len(gardens), "shared garden") + f", part of {size:,}" * (size > most)
     people = People(tuple(Person(plot.name, None, f"Shared by {plot.owner}") for plot in gardens))
-    return replace(Corpus.of(memories, SETTINGS, people), root=root, format=_Meeting(title))
+    left = Problem(f"{size - most:,} of {size:,} shared memories", _WHY_A_PART)
+    corpus = Corpus.of(memories, SETTINGS, people)
+    return replace(corpus, root=root, format=_Meeting(title), problems=(left,) * (size > most))
 
 
 def _spoken(shared: Shared, ids: Collection[str]) -> Memory:

@@ -6,19 +6,24 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+
 from garden_core.arrays import Floats
 from garden_core.errors import GardenError
-from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
+from garden_core.prose import has_words
+from garden_core.recall.context import query_of
+from garden_core.recall.query import Query, read_query
+from garden_core.recall.search import _bearing, _is_latin
 from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded
 from garden_core.sharing.server import Connection
 from garden_core.sharing.terms import asked
 
 MOST_HITS = 1_000
-_LONGEST_QUERY = 2_000
-"""Of a long prompt, only the start is searched for, as the encoders read no more."""
 LEAST_COSINE = 0.3
 _FADED_PENALTY = 0.05
+_IDLE = 0.3
+"""What is left of the relevance to a query that asks nothing."""
 _SPARE = 10
 """Each of the two searches offers this many more than are wanted, as the other may reorder them."""
 _READ_BY_WORDS = 300
@@ -62,8 +67,8 @@ def encoders(gardens: Sequence[Plot], models: Models) -> set[str]:
 
 def query_vectors(query: str, encoders: Collection[str], models: Models) -> dict[str, Floats]:
     """From each of these models that can read it."""
-    text = query[:_LONGEST_QUERY]
-    readers = (m for m in encoders if m == models.names.multilingual_encoder or not foreign([text])[0])
+    text = query_of(query)
+    readers = (m for m in encoders if m == models.names.multilingual_encoder or _is_latin(text))
     return {model: models.encode_query(model, [text])[0] for model in readers}
 
 
@@ -73,9 +78,9 @@ def search(
     """The best first. A garden whose model gave none of the vectors is searched by keyword alone."""
     if limit > MOST_HITS:
         raise GardenError(f"A shared search gives at most {MOST_HITS:,} memories. `list` gives them all.")
-    if not gardens or not (spaced := asked(query[:_LONGEST_QUERY])):
+    if not gardens or not has_words(query):
         return []
-    words = _Words(db, spaced, gardens)
+    words = _Words(db, read_query(query_of(query), lambda _: True), gardens)
     by_model: dict[str | None, list[str]] = defaultdict(list)
     for plot in gardens:
         comparable = plot.model in vectors and len(vectors[plot.model]) == plot.dimensions
@@ -88,33 +93,28 @@ def search(
     return sorted(found, key=lambda hit: (-hit.score, hit.shared.memory.id))[:limit]
 
 
-def relevance(coverage: float, cosine: float | None) -> float:
-    """From the share of the query's words that a memory holds, each by its rarity, and its best passage."""
-    if cosine is None:
-        return coverage
-    close = min(max(cosine, 0), 1)
-    return close + (1 - close) * coverage / 2
-
-
 class _Words:
     """The stems of a query, and how rare each is in the gardens searched."""
 
-    def __init__(self, db: Connection, spaced: str, gardens: Sequence[Plot]) -> None:
-        query = """
-            SELECT array_to_tsvector(ARRAY[stem])::text, (
+    def __init__(self, db: Connection, query: Query, gardens: Sequence[Plot]) -> None:
+        statement = """
+            SELECT array_to_tsvector(ARRAY[stem])::text, max(telling), (
                 SELECT coalesce(sum(holders), 0) FROM memory_garden.vocabulary
                 WHERE word = stem COLLATE "C" AND garden = ANY(%s) AND holders > 0
             ) AS holders
-            FROM unnest(tsvector_to_array(to_tsvector('english', %s))) stem ORDER BY holders, stem
+            FROM unnest(%s::text[], %s::float8[]) terms (term, telling),
+                unnest(tsvector_to_array(to_tsvector('english', term))) stem
+            GROUP BY stem ORDER BY holders, stem
         """
-        counts: dict[str, int] = dict(db.execute(query, [[plot.name for plot in gardens], spaced]).fetchall())
-        size = sum(plot.size for plot in gardens)
+        names, size = [plot.name for plot in gardens], sum(plot.size for plot in gardens)
+        terms = [*map(asked, query.terms)], [*map(float, query.terms.values())]
+        stems = db.execute(statement, [names, *terms]).fetchall()
         # A word that nobody holds counts as one that a single memory does.
-        rarity = {stem: math.log(1 + (size + 1) / max(holders, 1)) for stem, holders in counts.items()}
-        total = sum(rarity.values())
-        self._holders = {stem: holders for stem, holders in counts.items() if holders}
-        self.shares = {stem: rarity[stem] / total for stem in self._holders}
+        weights = {stem: telling * math.log(1 + (size + 1) / max(n, 1)) for stem, telling, n in stems}
+        self._holders = {stem: holders for stem, _, holders in stems if holders}
+        self.shares = {stem: weights[stem] / sum(weights.values()) for stem in self._holders}
         """Each stem is quoted as a tsquery."""
+        self.idle = all(clause.is_idle for clause in query.clauses)
 
     def tries(self, read: int) -> list[str]:
         """Queries for the memories worth ranking: all with a rare word, then some with the common ones."""
@@ -154,14 +154,13 @@ def _candidates(
             WHERE garden = found.garden AND id = found.id AND garden = ANY(%(gardens)s) LIMIT 1
         ) matched WHERE {sound}
     """
-    rated = [
-        (relevance(min(covered, 1), close), row)
-        for covered, close, *row in db.execute(query, values)
-        if covered or (close or 0) >= LEAST_COSINE
-    ]
-    rated.sort(key=lambda pair: -pair[0])
+    rows = [row for row in db.execute(query, values).fetchall() if row[0] or (row[1] or 0) >= LEAST_COSINE]
+    covered = np.array([row[0] for row in rows]).clip(0, 1)
+    close = np.array([max(row[1], 1e-3) if row[1] else 0 for row in rows])
+    relevance = _bearing(covered, close if model else None, np.zeros(len(rows), bool)) * (
+        _IDLE if words.idle else 1
+    )
     # Fading cannot lift what lies further behind than this.
-    least = rated[limit - 1][0] * (1 - _FADED_PENALTY) if len(rated) > limit else 0
-    return [
-        (shared, bearing) for bearing, row in rated if bearing >= least for shared in decoded([tuple(row)])
-    ]
+    least = np.sort(relevance)[-limit] * (1 - _FADED_PENALTY) if len(rows) > limit else 0
+    best = ((row[2:], float(own)) for row, own in zip(rows, relevance, strict=True) if own >= least)
+    return [(shared, bearing) for row, bearing in best for shared in decoded([row])]
