@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import threading
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -11,11 +12,13 @@ from garden_app.tui.app import GardenApp
 from garden_core.curation import actions
 from garden_core.errors import GardenError
 from garden_core.meaning.models import Models
+from garden_core.memory import Memory
 from garden_core.settings import ContextSettings, ModelSettings
 from garden_core.sharing import consulting, reading
 from garden_core.sharing.address import Address
 from garden_core.sharing.consulting import Consultation
 from garden_core.sharing.garden import SharedGarden
+from garden_core.sharing.parcel import Entry, Parcel, Scores
 from garden_core.sharing.server import Unreachable, connect
 from sharing.conftest import Meeting
 from support import NOW
@@ -69,6 +72,22 @@ def silent_server():
 )
 def test_keywords_are_found_in_any_script(grove, query, words):
     assert words in said(shared(grove).find(query, by_meaning=False))[0]
+
+
+def test_unspaced_scripts_are_found_by_a_word_within(meeting):
+    notes = {
+        "ラーメン": "田中さんはラーメンが好きです。",
+        "กาแฟ": "สมชายชอบดื่มกาแฟทุกเช้า",
+        "猫": "我家的猫很胖。",
+    }
+    entries = {
+        word: Entry(Memory(id=word, file="a.md", line=1, text=text), Scores(0, 0, 0))
+        for word, text in notes.items()
+    }
+    models = Models(ModelSettings())
+    meeting.publisher("ash").publish(Parcel(models.names.encoder, False, entries, Counter()), models)
+    for word, text in notes.items():
+        assert said(shared(meeting).find(word)) == [text]
 
 
 def test_meaning_finds_what_words_do_not_and_relevance_is_absolute(grove):
