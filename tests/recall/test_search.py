@@ -154,6 +154,13 @@ def test_an_irregular_verb_is_found_by_any_form(folder):
     assert found(garden, "who buys?", by_meaning=False) == ["Ines bought a scythe."]
 
 
+def test_a_word_is_not_stemmed_to_a_word_of_grammar(folder):
+    garden = opened(folder({"MEMORY.md": "- Ines ate one in the Andes.\n- Even us, in and at and on it.\n"}))
+    for word in ("Ines", "eat", "ones", "andes"):
+        assert found(garden, word, by_meaning=False) == ["Ines ate one in the Andes."]
+    assert found(garden, "using evenings", by_meaning=False) == []
+
+
 @pytest.mark.parametrize("by_meaning", [False, True])
 def test_only_what_bears_on_a_prompt_is_relevant(folder, by_meaning):
     garden = settled(folder({"MEMORY.md": FIVE}))

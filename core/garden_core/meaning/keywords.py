@@ -27,7 +27,7 @@ from garden_core.store.corpus import Corpus
 
 T = TypeVar("T")
 
-FILE = "keywords-1.db"
+FILE = "keywords-2.db"
 """The number changes with what is indexed."""
 SPEAKER, HEAD, AROUND, BODY = range(4)
 """Where in a memory a word stands. A long body takes one more slot for each passage."""
@@ -53,6 +53,7 @@ CREATE TABLE IF NOT EXISTS batches (first INTEGER PRIMARY KEY, stamp BLOB NOT NU
 PRAGMA user_version = 1;
 COMMIT;
 """
+_OVERSTEMMED = re.compile(r"\b(and?|at|in|o[nr]|us|out|even)(?:e[ds]?|ings?)\b", re.I)
 # Left as text: only indexing needs them, and compiling would slow every process's first search.
 _PASSAGE = r"(?s).{1,500}\Z|.{100,500}(?:[.!?]\s|[。！？\n])|.{100,500}\s|.{500}"
 _LABEL = r"[*_\[]{0,2}([^\W\d_][\w.'’-]{0,20}(?: [\w.'’-]{1,20})?)[*_\]]{0,2}(?::[*_]{0,2}\s|：)"
@@ -201,7 +202,7 @@ def _read(memory: Memory) -> tuple[list[str], tuple[int, ...]]:
     opening = undated(body[0])
     label = found[1] if (found := re.match(_LABEL, opening)) else ""
     texts = [
-        _spaced(text)
+        _for_tokenizer(text)
         for text in (
             f"{label}\n{memory.speaker}\n{memory.entity}",
             "\n".join((memory.title, *memory.names)),
@@ -221,10 +222,12 @@ def _read(memory: Memory) -> tuple[list[str], tuple[int, ...]]:
 
 def _quoted(phrase: str) -> str:
     """So that nothing in it is query syntax."""
-    return '"' + _spaced(phrase).replace('"', '""') + '"'
+    return '"' + _for_tokenizer(phrase).replace('"', '""') + '"'
 
 
-def _spaced(text: str) -> str:
+def _for_tokenizer(text: str) -> str:
+    """Unspaced scripts are spaced, and words that would be stemmed to grammar (Ines, ate) are marked."""
+    text = _OVERSTEMMED.sub(r"\g<1>0", text)
     if text.isascii():
         return text
     return re.sub(f"[{UNSPACED}]", r" \g<0> ", text.encode(errors="replace").decode())

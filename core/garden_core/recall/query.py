@@ -117,9 +117,11 @@ def _terms(clause: str) -> dict[str, float]:
             continue
         for part in _ENDING.sub("", written).split("-"):
             word = part.lower()
-            if telling := _telling(word):
-                named = place and telling == PLAIN and part != word
-                terms[word] = NAME if named else telling
+            telling = _telling(word)
+            if place and part != word and len(word) > 1:  # a capital makes a name, even of Will or IT
+                telling = NAME if telling == PLAIN else EVERYDAY
+            if telling:
+                terms[word] = telling
     return terms
 
 
