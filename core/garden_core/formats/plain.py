@@ -1,6 +1,7 @@
 """Any folder of Markdown files."""
 
 import posixpath
+import re
 
 from garden_core.clock import day_of
 from garden_core.formats import editing
@@ -10,6 +11,7 @@ from garden_core.memory import Memory
 from garden_core.plan import Add
 
 CORE_PRIORITY = 3
+_SIGN_OF_SECTION = re.compile(r" {0,3}(?:##|-+\s*$)")
 
 
 class Plain(Format):
@@ -47,8 +49,13 @@ class Plain(Format):
         file = posixpath.join(self.log_folder, f"{day}.md")
         lines = files.lines(file)
         # Below a `##` heading the text would join that section, so it takes a top-level heading first.
-        if not lines or any(block.depth == 2 for block in editing.blocks_of(lines)):
+        if not lines or _has_section(lines):
             editing.append_under(lines, f"# Notes for {day}", editing.bullet(new.text))
         else:
             editing.insert(lines, len(lines), editing.bullet(new.text))
         return file
+
+
+def _has_section(lines: list[str]) -> bool:
+    """Most logs show by a glance that they have none, which spares parsing them."""
+    return any(map(_SIGN_OF_SECTION.match, lines)) and any(b.depth == 2 for b in editing.blocks_of(lines))
