@@ -29,7 +29,7 @@ _KEYS = {
     "Fade": ("4", {"trust": (LEFT, RIGHT), "clock": ("]", "[")}),
     "Review": ("5", {"down": (DOWN, UP)}),
     "Reflect": ("6", {"to Garden and back": ("1", "6")}),
-    "Context": ("7", {"typing": ("a", "\x7f")}),
+    "Context": ("7/", {"typing": ("a", "\x7f")}),
 }
 
 
@@ -62,8 +62,8 @@ def _open_once(plot):
         first = app.until(_FIRST_FRAME) - app.started
         app.until(_LISTED)
         app.type("2/")
-        app.paste("quillwort")
-        searched = app.until("quillwort.*xylograph") - app.started
+        app.paste("QUILLWORT")  # in capitals, to tell the query from the memory
+        searched = app.until("QUILLWORT.*xylograph") - app.started
     processes.stop()
     return empty, first, searched
 

@@ -62,12 +62,12 @@ def _every_command(table, plot, reviewed):
         timed("purge", other, "--yes")
 
 
-def _timed(table, plot, name, *arguments, stdin=""):
+def _timed(table, plot, name, *arguments, stdin="", remark=""):
     """What the command answered, or None."""
     command, *options = name.split()
     with table.measuring(f"garden {name}", _BRIEF):
         done = run(GARDEN, command, plot.root, *arguments, *options, "--json", stdin=stdin)
-        table.row(f"garden {name}", done.seconds)
+        table.row(f"garden {name}{remark}", done.seconds)
         return json.loads(done.output)
     return None
 
@@ -128,27 +128,28 @@ def _prompt(plot, cold=False):
 
 
 def extremes(bench):
-    table, lines, size = bench.table, [NEEDLE], 0
+    table, lines, size = bench.table, [], 0
     for sentence in cycle(bench.sentences):
         if (size := size + len(sentence.encode()) + 3) > _LOG_BYTES:
             break
         lines.append(sentence)
+    lines[len(lines) // 2] = NEEDLE
     log = one_log(bench.home / "gardens" / "one-log", lines, bench.today)
     table.heading(f"One log of 20 MB and {log.size:,} lines, without the models")
     bench.forget(log)
-    for name in ("status --no-wait", "status --no-wait"):  # the first time, and again
-        _timed(table, log, name)
+    _timed(table, log, "status --no-wait", remark=", the first time")
+    _timed(table, log, "status --no-wait", remark=", again")
     _timed(table, log, "search --no-wait", "quillwort")
     with table.measuring("opening"):
         report_opening(table, log, reopening=False, runs=1)
     _timed(table, log, "add", "The stopwatch was found in the pond.")
     _timed(table, log, "undo")
 
-    copies = one_log(bench.home / "gardens" / "copies", [NEEDLE] * _COPIES, bench.today)
+    copies = one_log(bench.home / "gardens" / "copies", [NEEDLE, *bench.sentences[:1] * _COPIES], bench.today)
     table.heading(f"{_COPIES:,} copies of one line")
     bench.forget(copies)
     bench.warm()
-    for name, *arguments in (["list"], ["review"], ["search", "quillwort"], ["reflect"]):
+    for name, *arguments in (["list"], ["review"], ["search", bench.sentences[0]], ["reflect"]):
         _timed(table, copies, name, *arguments)
     with table.measuring("opening"):
         report_opening(table, copies, reopening=False, runs=1)

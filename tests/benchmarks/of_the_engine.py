@@ -80,9 +80,8 @@ def search(bench):
             table.row(f"warm, {plot}", plain, warm, faster=warm and faster)
             table.row("… what the reranker adds", max(0, reranked - plain))
             whole = median(_search_command(plot, query) for query in QUERIES[:5])
-            table.row(
-                "… `garden search`, the whole process", whole, command, faster=plot is same and command and 8
-            )
+            peer = command if plot is same else None
+            table.row("… `garden search`, the whole process", whole, peer, faster=peer and 8)
 
 
 def _search_command(plot, query):

@@ -27,8 +27,8 @@ EMPTY_LIST = (
 )
 # A terminal that owns up to synchronised output is told where each frame ends.
 _ASKS_FOR_SYNC, _HAS_SYNC, _FRAME_END = b"\x1b[?2026$p", b"\x1b[?2026;2$y", b"\x1b[?2026l"
-# Progress, the tabs' underline and the footer move by themselves, so only the rows between them count.
-_BODY_ROW = re.compile(rf"\x1b\[(?:{'|'.join(map(str, range(4, ROWS)))});\d+H".encode())
+# The two top rows and the footer change by themselves, so only the rows between them count.
+_BODY_ROW = re.compile(rf"\x1b\[(?:{'|'.join(map(str, range(3, ROWS)))});\d+H".encode())
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
 _QUIET_SECONDS = 0.05
 
