@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import scipy
@@ -10,9 +12,11 @@ import scipy
 from garden_core.arrays import Flags, Floats, Ints
 from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
-from garden_core.meaning.neighbours import NOBODY, nearest
+from garden_core.meaning.neighbours import NOBODY
 from garden_core.progress import Progress
-from garden_core.review.statements import Statement
+from garden_core.review.nearby import nearby
+from garden_core.review.sets import as_matrix
+from garden_core.review.statements import Statement, Traits
 from garden_core.review.subjects import are_rivals, mentions
 from garden_core.review.wording import wording
 
@@ -21,15 +25,18 @@ _BY_MEANING = 8
 _LEAST_COSINE = 0.35
 _BY_WORDS = 5
 _LEAST_OVERLAP = 0.2
-_LEAST_COVERED = 0.5
+_LEAST_COVERED = 0.4
 """Between long notes, how much of the shorter statement the other must share."""
 _COMMONEST_TERM = 300
 _ROWS_PER_BLOCK = 4_000
+_TRAITS = np.dtype([(name, bool) for name in Traits._fields])
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
     statements: Sequence[Statement]
+    traits: "np.recarray[Any, Any]"
+    """For each statement, its `Traits`."""
     terms: "scipy.sparse.csr_array"
     """For each statement, the rarity of each of its terms."""
     names: Sequence[frozenset[str]]
@@ -39,17 +46,29 @@ class Candidates:
     """For each pair, whether the English models cannot read it."""
     cosine: Floats
 
+    @cached_property
+    def sides(self) -> "np.recarray[Any, Any]":
+        """The traits of both statements of each pair."""
+        return self.traits[self.pairs].view(np.recarray)
+
+    @cached_property
+    def one_memory(self) -> Flags:
+        return _in_one_memory(self.statements, self.pairs)
+
+    @cached_property
+    def one_file(self) -> Flags:
+        return _alike([own.claims[0].memory.file for own in self.statements], self.pairs)
+
 
 class _Names:
     """A word with a capital is a name only if the folder never writes it in lower case."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._ordinary = frozenset[str]().union(*(wording(text).ordinary for text in texts))
+        ordinary = frozenset[str]().union(*(wording(text).ordinary for text in texts))
+        self._is_name = lru_cache(None)(lambda name: not ordinary.issuperset(wording(name).terms))
 
     def within(self, text: str) -> frozenset[str]:
-        return frozenset(
-            name for name in wording(text).names if not self._ordinary.issuperset(wording(name).terms)
-        )
+        return frozenset(filter(self._is_name, wording(text).names))
 
     def is_one(self, subject: str) -> bool:
         return self.within(subject) == {subject.lower()}
@@ -57,48 +76,46 @@ class _Names:
 
 def shortlist(statements: Sequence[Statement], models: Models, progress: Progress) -> Candidates:
     texts = [statement.text for statement in statements]
-    brief = np.array([statement.brief for statement in statements], bool)
-    unreadable = foreign(texts)
-    terms = _rarities(texts)
+    traits = np.array([statement.traits for statement in statements], _TRAITS).view(np.recarray)
+    brief, unreadable, terms = traits.brief, foreign(texts), _rarities(texts)
     found = [*_sharing_words(terms, brief, progress)]
 
     def encode(rows: Ints, multilingual: bool) -> Floats:
         model = models.names.multilingual_encoder if multilingual else models.names.encoder
-        return models.encode(model, [texts[row] for row in rows], progress, "Reading claims")
+        return models.encode(model, [texts[row] for row in rows.tolist()], progress, "Reading claims")
 
     # Encoding every sentence of every long note would take minutes, so those are found by their words.
     mixed = is_multilingual(unreadable)
     for multilingual, pool in ((False, brief & ~unreadable), (True, brief & (unreadable | mixed))):
         if len(rows := np.flatnonzero(pool)) > 1:
-            near = nearest(encode(rows, multilingual), _BY_MEANING)
+            pooled = [texts[row] for row in rows.tolist()]
+            near = nearby(pooled, encode(rows, multilingual), _BY_MEANING, models, f"claims {multilingual}")
             row, rank = np.nonzero((near.index != NOBODY) & (near.cosine >= _LEAST_COSINE))
             close = rows[np.column_stack([row, near.index[row, rank]])]
             found.append(close[unreadable[close].any(1) == multilingual])
 
-    pairs = np.unique(np.sort(np.concatenate([np.zeros((0, 2), int), *found])), axis=0)
-    names = _Names(texts)
-    comparable = [_comparable(statements[a], statements[b], names) for a, b in pairs.tolist()]
-    pairs = pairs[np.array(comparable, bool)]
+    first, second = np.sort(np.concatenate([np.zeros((0, 2), int), *found])).T
+    pairs = np.column_stack(np.divmod(np.unique(first * len(texts) + second), len(texts)))
     # A foreign phrase deep in an English note is no reason to load two more models.
     pairs = pairs[~(unreadable & ~brief & ~mixed)[pairs].any(1) | (unreadable & brief)[pairs].any(1)]
-    needs, cosine = unreadable[pairs].any(1), np.zeros(len(pairs), np.float32)
+    names = _Names(texts)
+    pairs = _comparable(statements, traits, pairs, names)
+    needs, cosine = np.asarray(unreadable[pairs].any(1)), np.zeros(len(pairs), np.float32)
     for multilingual in np.unique(needs):
         rows, where = np.unique(pairs[needs == multilingual], return_inverse=True)
-        vectors, (first, second) = encode(rows, multilingual), where.reshape(-1, 2).T
-        cosine[needs == multilingual] = np.einsum("ij,ij->i", vectors[first], vectors[second])
-    return Candidates(statements, terms, [names.within(text) for text in texts], pairs, needs, cosine)
+        vectors = encode(rows, multilingual)
+        blocks = np.array_split(where.reshape(-1, 2), 1 + where.size // _ROWS_PER_BLOCK)
+        cosine[needs == multilingual] = np.concatenate(
+            [np.einsum("ij,ij->i", vectors[block[:, 0]], vectors[block[:, 1]]) for block in blocks]
+        )
+    return Candidates(statements, traits, terms, list(map(names.within, texts)), pairs, needs, cosine)
 
 
 def _rarities(texts: Sequence[str]) -> "scipy.sparse.csr_array":
-    columns: dict[str, int] = {}
-    held = [
-        sorted({columns.setdefault(term, len(columns)) for term in wording(text).terms}) for text in texts
-    ]
-    indices = np.array([column for own in held for column in own], int)
+    terms = as_matrix([wording(text).terms for text in texts])
     # The prior keeps a folder of three notes from calling every shared word common.
-    rarity = np.log((len(texts) + 100) / (np.bincount(indices) + 1))
-    starts = np.cumsum([0, *map(len, held)])
-    return scipy.sparse.csr_array((rarity[indices], indices, starts), shape=(len(texts), len(columns)))
+    terms.data = np.log((len(texts) + 100) / (np.bincount(terms.indices) + 1))[terms.indices]
+    return terms
 
 
 def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Progress) -> Iterator[Ints]:
@@ -119,39 +136,64 @@ def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Prog
         yield pairs[rank < _BY_WORDS]
 
 
-def _are_numbered_apart(*texts: str) -> bool:
+def _alike(values: Sequence[object], pairs: Ints) -> Flags:
+    first, second = as_matrix([(value,) for value in values]).indices[pairs].T
+    return np.asarray(first == second)
+
+
+def _in_one_memory(statements: Sequence[Statement], pairs: Ints) -> Flags:
+    """Whether every copy of both is in the same memory."""
+    homes = ((own.claims[0].memory, own.claims[-1].memory) for own in statements)
+    return _alike([first.id if first is last else row for row, (first, last) in enumerate(homes)], pairs)
+
+
+def _comparable(
+    statements: Sequence[Statement], traits: "np.recarray[Any, Any]", pairs: Ints, names: _Names
+) -> Ints:
+    """The pairs whose places let them be about the same thing."""
+    sides = traits[pairs]
+    subjects = [own.subject for own in statements]
+    has_subject, one_subject = np.array(subjects, bool)[pairs].all(1), _alike(subjects, pairs)
+    apart = (
+        _alike([own.text for own in statements], pairs)
+        | sides["scrap"].any(1)
+        # Two events are history. In a note that is no log, a past participle is seldom an event.
+        | (sides["narrates"].all(1) & (sides["logged"].all(1) | ~sides["simple"].any(1)))
+        # Two dense lines of long notes: the models cannot tell a clash from a qualification.
+        | ~(sides["firm"] | sides["plain"]).any(1)
+        # A few sentences that were written together qualify each other.
+        | (_in_one_memory(statements, pairs) & (sides["brief"].all(1) | ~sides["simple"].any(1)))
+        # Reports repeat their fields, such as "Status:", each about its own day's work.
+        | ((sides["leans"] & sides["logged"]).all(1) & ~(sides["firm"].all(1) & has_subject & one_subject))
+    )
+    opens_numbered = np.array([bool(_NUMBERED.match(own.claims[0].text)) for own in statements])
+    numbered = np.asarray(opens_numbered[pairs].all(1))
+    for row in np.flatnonzero(~apart & (numbered | (has_subject & ~one_subject))).tolist():
+        one, other = (statements[side] for side in pairs[row].tolist())
+        siblings = numbered[row] and _are_numbered_apart(one, other)
+        apart[row] = siblings or not _may_share_a_subject(one, other, names)
+    return np.asarray(pairs[~apart])
+
+
+def _are_numbered_apart(*statements: Statement) -> bool:
     """Whether they open as "Step 1:" and "Step 2:" do, and so are about different things."""
-    one, other = (_NUMBERED.match(text) for text in texts)
+    one, other = (_NUMBERED.match(own.claims[0].text) for own in statements)
     return bool(one and other and one[1] == other[1] and one[2] != other[2])
 
 
-def _comparable(one: Statement, other: Statement, names: _Names) -> bool:
-    """Whether two statements come from different memories and may be about the same thing."""
-    if one.text == other.text or _are_numbered_apart(one.claims[0].text, other.claims[0].text):
-        return False
-    if one.claims[0].memory is one.claims[-1].memory is other.claims[0].memory is other.claims[-1].memory:
-        return False
-    if (one.narrates and other.narrates) or one.is_scrap or other.is_scrap:
-        return False
-    if not (one.firm or other.firm or one.is_plain or other.is_plain):
-        return False  # two dense lines of long notes: the models cannot tell a clash from a qualification
-    if (
-        one.leans
-        and other.leans
-        and one.logged
-        and other.logged
-        and not (one.firm and other.firm and one.subject == other.subject != "")
-    ):
-        return False  # reports repeat their fields, such as "Status:", each about its own day's work
+def _may_share_a_subject(one: Statement, other: Statement, names: _Names) -> bool:
     if not one.subject or not other.subject or one.subject == other.subject:
         return True
     rivals = are_rivals(one.subject, other.subject)
-    joined = any(
-        mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)
-    )
+
+    def joined() -> bool:
+        return any(
+            mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)
+        )
+
     if one.leans and other.leans:
-        return joined and not rivals
+        return not rivals and joined()
     if names.is_one(one.subject) and names.is_one(other.subject):
         rivals = rivals or not names.within(one.text) & names.within(other.text)
     # A line is often appended under whichever heading comes last, so only a rival heading counts against it.
-    return joined or not rivals
+    return not rivals or joined()

@@ -56,6 +56,7 @@ def is_insight(memory: Memory) -> bool:
     )
 
 
+@lru_cache(maxsize=200_000)
 def is_logged(memory: Memory) -> bool:
     """Whether it was written as the record of a day."""
     return (

@@ -14,6 +14,7 @@ from garden_core.progress import Progress
 from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.cues import cues_of, score
 from garden_core.review.findings import Finding
+from garden_core.review.passing import in_passing, prose_discount, with_verdict
 from garden_core.review.places import by_place
 from garden_core.review.shorthand import spelled_out
 from garden_core.review.statements import Statement, statements_of
@@ -24,8 +25,13 @@ _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
 _SAME_SUBJECT = -1.0
 """The least that the screen gives two statements about one thing, however few words they share."""
+_LEAST_ODDS = 0.5
+"""From the model itself: cues alone never make a contradiction."""
+LEAST_ODDS_IN_PASSING = 2.0
 _SPARE_PASSES = 900
 _PAIRS_PER_STEP = 128
+_STEPS = 16
+"""Later steps grow, so that a search that is all in the cache does not report thousands of times."""
 
 
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
@@ -34,26 +40,33 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
     if len(statements) < 2:
         return
     candidates = shortlist(statements, models, progress)
-    cues = cues_of(candidates)
-    screen, (prior, least) = score("screen", cues), by_place(candidates, cues)
-    spelled = spelled_out(statements, candidates.pairs)
+    cues, spelled = cues_of(candidates), spelled_out(candidates)
+    screen, prior = score("screen", cues), by_place(candidates, cues)
     screen[list(spelled)] = screen[list(spelled)].clip(_SAME_SUBJECT)
-    chosen, done = _most_promising(candidates, scipy.special.expit(screen + prior)), 0
+    passing, signs = in_passing(candidates, cues)
+    promise, discount = screen + prior, prose_discount(candidates)
+    promise[passing] = promise[passing].clip(score("passing_screen", signs))
+    chosen, done = _most_promising(candidates, scipy.special.expit(promise)), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
-        own = chosen[candidates.multilingual[chosen] == multilingual]
-        for start in range(0, len(own), _PAIRS_PER_STEP):
-            rows = own[start : start + _PAIRS_PER_STEP]
-            pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows]]
+        waiting = chosen[candidates.multilingual[chosen] == multilingual]
+        while len(waiting):
+            rows, waiting = np.split(waiting, [max(_PAIRS_PER_STEP, done // _STEPS)])
+            pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows].tolist()]
             progress("Comparing claims", done, len(chosen))
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
             judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
-            if again := [place for place, row in enumerate(rows) if row in spelled]:
+            if again := [place for place, row in enumerate(rows.tolist()) if row in spelled]:
                 judged[again] = judged[again].clip(conflict_odds([spelled[row] for row in rows[again]], ask))
             done += len(rows)
             stage = "adapted" if adapter_of(model) else "plain"
-            confidence = scipy.special.expit(score(stage, {"evidence": screen[rows] + judged}) + prior[rows])
-            queued = (confidence >= corpus.settings.review.confidence) & (judged >= least[rows])
+            odds = score(stage, {"evidence": screen[rows] + judged}) + prior[rows]
+            # Plain NLI finds a contradiction in most pairs of a long note, so only an adapter is heard there.
+            heard = np.isin(rows, passing) & (judged >= LEAST_ODDS_IN_PASSING) & (stage == "adapted")
+            own = {name: values[np.searchsorted(passing, rows[heard])] for name, values in signs.items()}
+            odds[heard] = odds[heard].clip(score("passing", with_verdict(own, judged[heard])) - discount)
+            confidence = scipy.special.expit(odds)
+            queued = (confidence >= corpus.settings.review.confidence) & (judged >= _LEAST_ODDS)
             yield [
                 finding
                 for pair, sure in compress(zip(pairs, confidence.tolist(), strict=True), queued)
@@ -64,9 +77,9 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
 def _most_promising(candidates: Candidates, promise: Floats) -> Ints:
     """The pairs to judge, in order: about one for each brief statement, and some more."""
     statements, pairs = candidates.statements, candidates.pairs
-    core = np.array([any(claim.memory.core for claim in own.claims) for own in statements])[pairs].max(1)
+    core = np.array([own.core for own in statements])[pairs].max(1)
+    budget = _SPARE_PASSES + candidates.traits.brief.sum()
     newest = np.array([max(claim.memory.created for claim in own.claims) for own in statements])[pairs].max(1)
-    budget = _SPARE_PASSES + sum(statement.brief for statement in statements)
     rows = np.argsort(-promise * (1 + 2 * core), kind="stable")[:budget]
     rows = rows[promise[rows] >= LEAST_PROMISE]
     return rows[np.lexsort((-newest[rows], ~core[rows]))]

@@ -9,6 +9,7 @@ import numpy as np
 
 from garden_core.arrays import Floats, Ints
 from garden_core.review.candidates import Candidates
+from garden_core.review.sets import as_matrix, differ, shared
 from garden_core.review.wording import wording
 
 _CROWD = 3
@@ -19,17 +20,16 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
     """For each cue, its value for each pair. None depends on the order within a pair."""
     pairs, cosine, terms = candidates.pairs, candidates.cosine, candidates.terms
     words = [wording(statement.text) for statement in candidates.statements]
-    both = [(words[a], words[b]) for a, b in pairs.tolist()]
 
     def sides(values: Sequence[float]) -> Floats:
         return np.array(values, float)[pairs]
 
-    def differ(sets: Sequence[frozenset[str]]) -> list[bool]:
-        return [bool(sets[a] - sets[b] and sets[b] - sets[a]) for a, b in pairs.tolist()]
-
-    names = candidates.names
+    names = as_matrix(candidates.names)
+    # One matrix for the terms and the openings, so that their columns agree.
+    both = as_matrix([*(own.terms for own in words), *(own.terms[:1] for own in words)])
+    held, openings = both[: len(words)], both[len(words) :]
     mass = terms.power(2).sum(1)[pairs].clip(1e-9)
-    shared = terms[pairs[:, 0]].multiply(terms[pairs[:, 1]]).sum(1)
+    common = shared(terms, terms, pairs)
     ranks = _ranks(pairs, cosine)
     margin = cosine[:, None] - _crowding(pairs, cosine, ranks)
     past, negated = sides([own.past for own in words]), sides([own.negated for own in words])
@@ -38,17 +38,15 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
         "near_copy": (cosine - 0.85).clip(0),
         "least_margin": margin.min(1),
         "most_margin": margin.max(1),
-        "least_covered": shared / mass.max(1),
-        "most_covered": shared / mass.min(1),
-        "contained": shared / mass.min(1) > 0.999,
-        "share_a_name": [bool(names[a] & names[b]) for a, b in pairs.tolist()],
-        "names_differ": differ(names),
-        "same_opening": [one.terms[:1] == other.terms[:1] for one, other in both],
-        "openings_differ": [
-            bool(one.terms[0] not in other.terms and other.terms[0] not in one.terms) for one, other in both
-        ],
-        "numbers_differ": differ([own.numbers for own in words]),
-        "events_differ": differ([own.dates for own in words]) * past.max(1),
+        "least_covered": common / mass.max(1),
+        "most_covered": common / mass.min(1),
+        "contained": common / mass.min(1) > 0.999,
+        "share_a_name": shared(names, names, pairs) > 0,
+        "names_differ": differ(names, pairs),
+        "same_opening": shared(openings, openings, pairs),
+        "openings_differ": shared(openings, held, pairs) + shared(held, openings, pairs) == 0,
+        "numbers_differ": differ(as_matrix([own.numbers for own in words]), pairs),
+        "events_differ": differ(as_matrix([own.dates for own in words]), pairs) * past.max(1),
         "exclusive": sides([own.exclusive for own in words]).sum(1),
         "tentative": sides([own.tentative for own in words]).sum(1),
         "mutual": ranks.max(1) == 0,

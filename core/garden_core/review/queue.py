@@ -1,6 +1,5 @@
 """The questions for a person, most urgent first, each with a suggestion and its reason."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,16 +10,11 @@ from garden_core.errors import GardenError
 from garden_core.memory import Memory, digest
 from garden_core.prose import counted, undated
 from garden_core.review.findings import Claim, Finding
+from garden_core.review.wording import reads_as_update
 from garden_core.significance.standing import Standing
 
 Side = tuple[Claim, ...]
 """One position: a claim, the newest first if it has copies."""
-
-_UPDATE = re.compile(
-    r"\b(?:now|no longer|any ?more|changed|moved|switched|replaced|instead|these days|took over)\b"
-    "|现在|不再|改为|改成|已改",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -135,7 +129,7 @@ def _suggest(standing: Standing, sides: list[Side]) -> tuple[int, str]:
     ]
     known = [date for date in stated if date is not None]
     newest = _sole_best(known) if len(known) == len(sides) else None
-    updating = _sole_best([bool(_UPDATE.search(side[0].text)) for side in sides])
+    updating = _sole_best([reads_as_update(side[0].text) for side in sides])
     speakers = [standing.speakers[row] for row in rows]
     trust = [float(standing.decay.trust[row]) for row in rows]
     # Verifying counts only if it came after the rival claims were made.
@@ -147,7 +141,7 @@ def _suggest(standing: Standing, sides: list[Side]) -> tuple[int, str]:
 
     rules: list[tuple[int | None, Callable[[int], str]]] = [
         (
-            newest if newest is not None and _UPDATE.search(sides[newest][0].text) else None,
+            newest if newest is not None and reads_as_update(sides[newest][0].text) else None,
             lambda _: f"It reads as an update and is newer: {dates()}.",
         ),
         (_sole_best([any(c.memory.pinned for c in side) for side in sides]), lambda _: "It is pinned."),
@@ -205,19 +199,12 @@ def _duplicate(standing: Standing, claims: list[Claim], finding: Finding) -> Ite
 def _stale(standing: Standing) -> Iterator[Item]:
     """Core memories to verify: those whose source fell first, then the weightiest."""
     corpus = standing.corpus
-    rows = [
-        row
-        for row, memory in enumerate(corpus.memories)
-        if memory.core
-        and (standing.stale[row] or memory.id in corpus.withheld)
-        and memory.id not in corpus.awaiting
-    ]
-    for row in sorted(
-        rows, key=lambda row: (corpus.memories[row].id not in corpus.withheld, -standing.weight[row])
-    ):
-        memory = corpus.memories[row]
+    withheld, awaiting = (corpus.table.holding("id", ids) for ids in (corpus.withheld, corpus.awaiting))
+    due = corpus.table.picked(corpus.columns["core"] & (standing.stale | withheld) & ~awaiting)
+    for row in sorted(due, key=lambda row: (not withheld[row], -standing.weight[row])):
+        memory = due[row]
         days = counted(int((standing.now - (memory.verified or memory.created)) / DAY), "day")
-        if memory.id in corpus.withheld:
+        if withheld[row]:
             reason = "One of its sources was superseded, so it is withheld until you verify it."
         elif memory.verified:
             reason = f"Last verified {days} ago."

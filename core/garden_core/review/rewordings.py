@@ -11,8 +11,8 @@ import numpy as np
 from garden_core.arrays import Floats
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
-from garden_core.meaning.neighbours import nearest
 from garden_core.progress import Progress
+from garden_core.review.nearby import nearby
 from garden_core.review.qualifiers import qualified_alike
 from garden_core.review.wording import FUNCTION_WORDS, tokens, wording
 
@@ -39,6 +39,7 @@ class _Proof(NamedTuple):
     entailed: float
     """From the plain model, both ways."""
     entailed_one_way: float = 0
+    same_one_way: float = 0
 
 
 _FOR_FEW = _Proof(0.7, 0.6, 0.4)
@@ -49,6 +50,8 @@ _FOR_REORDERED = _Proof(0.7, 0.95, 0.9)
 # One phrase for another of the same length ("rides the bus", "travels by coach") leaves no room for a detail,
 # yet the encoder and plain entailment often miss it.
 _FOR_A_PHRASE = _Proof(0.45, 0.7, 0, 0.95)
+# The adapted model takes a sentence that is turned round and spelled out for one with a detail added.
+_FOR_SPELLED_OUT = _Proof(0.85, 0, 0.85, same_one_way=0.95)
 
 
 def rewordings(
@@ -61,7 +64,8 @@ def rewordings(
         if len(rows) < 2:
             continue
         encoder = names.multilingual_encoder if multilingual else names.encoder
-        near = nearest(models.encode(encoder, [texts[row] for row in rows.tolist()], progress), _NEIGHBOURS)
+        pool = [texts[row] for row in rows.tolist()]
+        near = nearby(pool, models.encode(encoder, pool, progress), _NEIGHBOURS, models, f"repeats {encoder}")
         row, rank = np.nonzero(near.cosine >= _FOR_A_PHRASE.cosine)
         close = np.sort(rows[np.column_stack([row, near.index[row, rank]])]).tolist()
         needs = {
@@ -87,17 +91,19 @@ def _proven(
         ordered = (sorted((texts[a], texts[b]), reverse=backwards) for a, b in pairs)
         return [float(same) for _, same, _ in ask([(one, other) for one, other in ordered])]
 
-    same = dict.fromkeys(needs, 1.0)
-    for backwards in (False, True):
-        chances = zip(same, read(compare, same, backwards=backwards), strict=True)
-        same = {pair: min(same[pair], c) for pair, c in chances if any(c >= own.same for own in needs[pair])}
+    chances = zip(needs, read(compare, needs, backwards=False), strict=True)
+    forwards = {pair: chance for pair, chance in chances if any(chance >= own.same for own in needs[pair])}
+    same = {
+        pair: (min(ways), proofs)
+        for pair, *ways in zip(
+            forwards, forwards.values(), read(compare, forwards, backwards=True), strict=True
+        )
+        if (proofs := [own for own in needs[pair] if min(ways) >= own.same and max(ways) >= own.same_one_way])
+    }
     entailed = zip(read(judge, same, backwards=False), read(judge, same, backwards=True), strict=True)
-    for (pair, sure), ways in zip(same.items(), entailed, strict=True):
-        if any(
-            sure >= own.same and min(ways) >= own.entailed and max(ways) >= own.entailed_one_way
-            for own in needs[pair]
-        ):
-            yield pair, sure
+    for (pair, (sure, proofs)), ways in zip(same.items(), entailed, strict=True):
+        if met := [own for own in proofs if min(ways) >= own.entailed and max(ways) >= own.entailed_one_way]:
+            yield pair, sure if any(own.same for own in met) else min(ways)
 
 
 @lru_cache(maxsize=100_000)
@@ -120,7 +126,10 @@ def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
         return (_FOR_REORDERED,)
     if len(dropped) == len(added) == 2 and first.terms[0] == second.terms[0]:
         return _FOR_FEW, _FOR_A_PHRASE
-    return (_FOR_FEW if changed <= _FEW_CHANGED_WORDS else _FOR_MANY,)
+    if changed > _FEW_CHANGED_WORDS:
+        return (_FOR_MANY,)
+    turned = first.terms[0] != second.terms[0] and changed < _FEW_CHANGED_WORDS
+    return (_FOR_FEW, _FOR_SPELLED_OUT) if turned else (_FOR_FEW,)
 
 
 def _is_turned_whole(*texts: str) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from garden_core.arrays import Ints
-from garden_core.review.statements import Statement
+import numpy as np
+
+from garden_core.review.candidates import Candidates
 from garden_core.review.wording import wording
 
 _AUXILIARY = r"(?:is|are|has|have|can|cannot|must|should|does|do|will)(?:n?['’]t)?\b"
@@ -37,18 +37,20 @@ class _Reading(NamedTuple):
     predicates: list[str]
 
 
-def spelled_out(statements: Sequence[Statement], pairs: Ints) -> dict[int, tuple[str, str]]:
+def spelled_out(candidates: Candidates) -> dict[int, tuple[str, str]]:
     """By row, the pairs in which a core line is shorthand, reworded to name their subject alike.
 
     Only core is read so: there a few words point at something that the folder knows well.
     """
     found: dict[int, tuple[int, _Match]] = {}
     meanings: defaultdict[int, set[frozenset[str]]] = defaultdict(set)
-    stated = [own.firm and not own.narrates and not own.leans for own in statements]
-    core = [any(claim.memory.core for claim in own.claims) for own in statements]
-    for row, pair in enumerate(pairs.tolist()):
+    statements, pairs, sides = candidates.statements, candidates.pairs, candidates.sides
+    stated = (sides.firm & ~sides.narrates & ~sides.leans).all(1)
+    core = np.array([own.core for own in statements])
+    for row in np.flatnonzero(stated & core[pairs].any(1)).tolist():
+        pair = pairs[row].tolist()
         for a, b in (pair, pair[::-1]):
-            if core[a] and stated[a] and stated[b]:
+            if core[a]:
                 short, full = statements[a].text, statements[b].text
                 if match := _by_subject(short, full) or _by_value(short, full):
                     found[row] = a, match
@@ -68,6 +70,7 @@ def _by_subject(*texts: str) -> _Match | None:
     return _Match((f"The {full.subject} {new}.", f"The {full.subject} {old}."), full.terms)
 
 
+@lru_cache(maxsize=200_000)
 def _by_value(short: str, full: str) -> _Match | None:
     """If the full text holds all of the short one but for an amount: the short one with either amount."""
     new, old = _AMOUNT.findall(short), _AMOUNT.findall(full := _AFTERTHOUGHT.split(full)[0])

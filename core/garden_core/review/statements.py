@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from garden_core.memory import Memory
-from garden_core.prose import UNSPACED, plain, without_symbols
+from garden_core.prose import plain, without_symbols
 from garden_core.review.claims import claims_of, is_logged
 from garden_core.review.findings import Claim
 from garden_core.review.subjects import antecedent, leans, mentions, subject_of, with_subject
-from garden_core.review.wording import is_lasting, wording
+from garden_core.review.wording import has_predicate, is_headline, is_lasting, wording
 
 _MOST_CLAIMS_OF_A_BRIEF = 4
 _RULE_OF_A_NOTE = 2
@@ -20,60 +21,87 @@ _MOST_VALUES = 5
 _LONG_SENTENCE = 160
 _LONGEST_READING = 320
 _CLAUSE_END = re.compile(r"(?:; |；|(?<=[^\x00-\x7f]);|;(?=[^\x00-\x7f])| — | · )(?![^(]*\))")
-_PLAIN_TERMS = range(4, 16)
-_POINTS = re.compile(r"\b(?:those|these|here|above|below)\b|^(?:this|that)\b", re.I)
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_PLAIN_TERMS = range(3, 16)
+_FEW_TERMS = 6
+_POINTS = re.compile(r"\b(?:those|these|here)\b|\b(?:above|below)\b(?! \w)|^(?:this|that)\b", re.I)
+_LABEL = re.compile(r"[^,，]{1,40}?(?::\s|：|:(?=[^\x00-\x7f])| [-—–|] )")
+_DENSE = re.compile(r"→|->| [|—+=>] |[(（][^)）]{4,}|\d/\d")
 _POINTER = re.compile(r"\[\[[^\]]*\]\]|https?://\S+")
 
 
-@dataclass(eq=False)
+class Traits(NamedTuple):
+    brief: bool
+    """Some copy is in a memory of a few sentences or opens a core note, rather than deep in a long one."""
+    logged: bool
+    leans: bool
+    """It means nothing without its subject."""
+    narrates: bool
+    """It tells what happened, in a log or a long note. That is history, whatever came after."""
+    firm: bool
+    """It was written down for its own sake: not in passing in a long note, nor as a logged headline."""
+    scrap: bool
+    """A few words in passing, or words that point at what is around them."""
+    plain: bool
+    """A short, whole sentence, rather than a clause, a field or a line of a change log."""
+    simple: bool
+    """A plain sentence with no label, aside or arrow."""
+    headline: bool
+    topic: bool
+    """A short headline with nothing after it."""
+    updates: bool
+
+
+@dataclass(eq=False, slots=True)
 class Statement:
     text: str
     """As the models read it."""
     subject: str
     """What its heading or file is about, if anything."""
     leans: bool
-    """It means nothing without that subject."""
     claims: list[Claim] = field(default_factory=list)
     brief: bool = False
-    """Some copy is in a memory of a few sentences or opens a core note, rather than deep in a long one."""
+    logged: bool = True
+    core: bool = False
 
-    @cached_property
-    def logged(self) -> bool:
-        return all(is_logged(claim.memory) for claim in self.claims)
+    @property
+    def traits(self) -> Traits:
+        first = self.claims[0]
+        return _traits(self.text, self.leans, self.brief, self.logged, first.end - first.start)
 
-    @cached_property
-    def narrates(self) -> bool:
-        """It tells what happened, in a log or a long note. That is history, whatever came after."""
-        return wording(self.text).event and (self.logged or not self.brief)
 
-    @cached_property
-    def firm(self) -> bool:
-        """It was written down for its own sake: not in passing in a long note, nor as a logged headline."""
-        stated = self.text.endswith((".", "。")) or wording(self.text).updates or is_lasting(self.text)
-        return self.brief and (stated or not self.logged)
-
-    @cached_property
-    def is_scrap(self) -> bool:
-        """A few words in passing, or words that point at what is around them."""
-        return not self.firm and (len(set(wording(self.text).terms)) < 3 or bool(_POINTS.search(self.text)))
-
-    @cached_property
-    def is_plain(self) -> bool:
-        """A short, whole sentence, rather than a clause, a field or a line of a change log."""
-        ended = is_lasting(self.text) if _UNSPACED.search(self.text) else self.text.endswith(".")
-        whole = ended and len(self.claims[0].text.encode()) <= _LONG_SENTENCE and not self.leans
-        return whole and len(wording(self.text).terms) in _PLAIN_TERMS
+@lru_cache(maxsize=400_000)
+def _traits(text: str, leaning: bool, brief: bool, logged: bool, claim_length: int) -> Traits:
+    own, headline = wording(text), is_headline(text)
+    firm = brief and (not logged or text.endswith((".", "。")) or own.updates or is_lasting(text))
+    short = max(claim_length, len(text.encode())) <= _LONG_SENTENCE and len(own.terms) in _PLAIN_TERMS
+    sentence = text.endswith(".") or has_predicate(text)
+    whole = short and sentence and not leaning and not (logged and own.tally)
+    return Traits(
+        brief=brief,
+        logged=logged,
+        leans=leaning,
+        narrates=own.event and (logged or not brief),
+        firm=firm,
+        scrap=not firm and (len(set(own.terms)) < 3 or bool(_POINTS.search(text))),
+        plain=whole,
+        simple=whole and not _LABEL.match(text) and not _DENSE.search(text),
+        headline=headline,
+        topic=headline and not whole and not _LABEL.match(text) and not own.numbers and not _says_much(text),
+        updates=own.updates,
+    )
 
 
 def statements_of(memories: Sequence[Memory]) -> list[Statement]:
     found: dict[tuple[str, str, bool], Statement] = {}
     for memory in memories:
+        logged = is_logged(memory)
         for key, claim, brief in _read(memory):
-            if key not in found:
-                found[key] = Statement(*key)
-            found[key].claims.append(claim)
-            found[key].brief |= brief
+            if not (statement := found.get(key)):
+                statement = found[key] = Statement(*key)
+            statement.claims.append(claim)
+            statement.brief |= brief
+            statement.logged &= logged
+            statement.core |= memory.core
     # Many lines that differ only in their digits are a series of readings, not rival values.
     series = Counter(_template(text) for text in {key[0] for key in found})
     return [statement for statement in found.values() if series[_template(statement.text)] <= _MOST_VALUES]
@@ -103,11 +131,16 @@ def _read(memory: Memory) -> tuple[tuple[tuple[str, str, bool], Claim, bool], ..
             leaning = leans(text)
             if person := antecedent(text, before):
                 text, leaning = with_subject(text, person), False
-            elif leaning and subject and not mentions(text, subject):
+            elif leaning and subject and (brief or not _says_much(text)) and not mentions(text, subject):
                 text = with_subject(text, subject)
             found.append(((text, subject, leaning), claim, brief))
         before = sentence
     return tuple(found)
+
+
+def _says_much(text: str) -> bool:
+    """Whether it has words enough to name its own subject, which a heading would only blur."""
+    return len(wording(text).terms) > _FEW_TERMS
 
 
 def _clauses(sentence: str) -> Iterator[str]:

@@ -46,8 +46,8 @@ _NEGATION = re.compile(
 )
 _UPDATE = re.compile(
     r"\b(?:no longer|any ?more|now|instead|switched|moved|changed|stopped|quit|g[ai]ven? up|dropped|left"
-    r"|replaced|migrated|cancell?ed|removed|sold|renamed|took over|decided|chose|agreed)\b"
-    r"|不再|改[为成用到]|现在|换成|搬|取消|迁移|停",
+    r"|these days|replaced|migrated|cancell?ed|removed|sold|renamed|took over|decided|chose|agreed)\b"
+    r"|不再|改[为成用到]|已改|现在|换成|搬|取消|迁移|停",
     re.I,
 )
 _EXCLUSIVE = re.compile(
@@ -62,7 +62,7 @@ _TENTATIVE = re.compile(
     re.I,
 )
 _PAST = re.compile(
-    r"\b(?:was|were|had|did|went|ran|got|took|made|met|saw|wrote|ate|bought|came|gave|found|sent|spent|won"
+    r"\b(?:(?:was|were|had|did)(?:n['’]t)?|went|ran|got|took|made|met|saw|wrote|ate|bought|came|gave|found|sent|spent|won"
     r"|lost|paid|slept|told|said|built|broke|fed|sold|rang|drove|caught|held|brought|left|taught|drew|fell|grew"
     r"|dug|began|sat|stood|threw|flew|sang|swam|woke|spoke|kept|today|tonight|yesterday)\b"
     r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )(?<!-)\b[a-z]{2,}[a-df-z]ed\b"
@@ -77,8 +77,8 @@ _PRESENT = re.compile(
     re.I,
 )
 _TALLY = re.compile(
-    r"\d ?(?:→|->) ?v?\d|\d\+? (?:new )?(?:tests?|lines|commits)\b|\btests?: ?\d|coverage|in a row|streak"
-    r"|连续.{0,8}\d|\d+ ?个?测试|测试(?:用例)?[:： ]+\d|覆盖率|\d ?行",
+    r"\d ?(?:→|->) ?v?\d|\d\+? (?:new )?(?:tests?|lines|commits|entries)\b|\btests?: ?\d|coverage"
+    r"|in a row|streak|连续.{0,8}\d|\d+ ?个?测试|测试(?:用例)?[:： ]+\d|覆盖率|\d ?[行条]",
     re.I,
 )
 _STATUS = re.compile(
@@ -90,10 +90,16 @@ _STANDING = re.compile(
     r"\b(?:every|each|only|whenever)\b|^(?:prefer|use|keep|avoid)\b|\w [a-z]{2,}[a-rt-z]s \w|\w: \w",
     re.I,
 )
-_PREDICATE = re.compile(r"[是在每不要有用住为会能由叫爱]|喜欢|必须|过敏|负责|支持|依赖|基于|可以|禁止|默认")
+_PREDICATE = re.compile(
+    r"[是在每不有用住为会能由叫爱]|(?<![主重摘])要|喜欢|必须|过敏|负责|支持|依赖|基于|可以|禁止|默认"
+)
+_ASSERTS = re.compile(
+    r"^(?:不要|应该|必须|禁止|只有)|..(?:[没比应很]|约 ?\d|无[需法]|[高低好优大小多少等位属]于)"
+)
+_VERB = re.compile(r"[\w)] [a-z]{2,}[a-rt-z]s [\w/]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Wording:
     terms: tuple[str, ...]
     """The stems of the words that carry meaning, in order."""
@@ -109,14 +115,16 @@ class Wording:
     tentative: bool
     """A mood, wish or plan, which can change without anything having been false."""
     past: bool
+    tally: bool
+    """A running count, such as "15 tests pass"."""
     event: bool
-    """Its first verb is in the past, or it is a running count such as "15 tests pass"."""
+    """Its first verb is in the past, or it is a tally."""
 
 
 @lru_cache(maxsize=400_000)
 def wording(text: str) -> Wording:
     lower = text.casefold()
-    terms, past = _terms(text), _PAST.search(text)
+    terms, past, tally = _terms(text), _PAST.search(text), bool(_TALLY.search(text))
     names = tuple(name for name in map(str.lower, _IDENTIFIER.findall(text)) if name not in FUNCTION_WORDS)
     numbers = (_NUMERALS.get(token, token) for token in _NUMBER.findall(lower))
     return Wording(
@@ -126,12 +134,17 @@ def wording(text: str) -> Wording:
         numbers=frozenset(re.sub(r",|:00$", "", number) for number in numbers if number[-1].isdigit()),
         dates=frozenset(DATE.findall(lower)),
         negated=bool(_NEGATION.search(text)),
-        updates=bool(_UPDATE.search(text)),
+        updates=reads_as_update(text),
         exclusive=bool(_EXCLUSIVE.search(text)),
         tentative=bool(_TENTATIVE.search(text)),
         past=bool(past),
-        event=bool(past and not _PRESENT.search(text, 0, past.start())) or bool(_TALLY.search(text)),
+        tally=tally,
+        event=bool(past and not _PRESENT.search(text, 0, past.start())) or tally,
     )
+
+
+def reads_as_update(text: str) -> bool:
+    return bool(_UPDATE.search(text))
 
 
 def tokens(text: str) -> list[str]:
@@ -148,10 +161,19 @@ def tokens(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=400_000)
 def is_lasting(text: str) -> bool:
     """Whether a logged line states how things are, rather than what happened or how a check went."""
     standing = _PRESENT.search(text) or _STANDING.search(text) or _PREDICATE.search(text)
     return bool(standing) and not wording(text).event and not _STATUS.search(text)
+
+
+def has_predicate(text: str) -> bool:
+    """Whether it says something about something, as a task, a title or a count does not."""
+    if re.search(f"[{HAN}]", text):
+        # Two characters are the least that can name a subject.
+        return bool(_PREDICATE.search(text, 2) or _ASSERTS.search(text))
+    return bool(_PRESENT.search(text) or _VERB.search(text))
 
 
 @lru_cache(maxsize=400_000)
