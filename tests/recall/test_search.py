@@ -177,6 +177,7 @@ def test_the_reranker_reads_the_best_passage_of_a_long_note(folder):
     padding = " ".join(f"Invoice {n} was filed with the accountant on time." for n in range(60))
     note = f"---\nname: books\ndescription: Notes\n---\n{padding} The boiler is serviced by Kwame."
     garden = settled(folder({"books.md": note, "2026-08-01.md": "- The boiler is loud.\n"}))
+    garden.models.warm_up()
     before, after = (
         {garden.snapshot.memories[hit.row].file: hit.score for hit in garden.search(question, rerank=rerank)}
         for question, rerank in (("Who services the boiler?", False), ("Who services the boiler?", True))

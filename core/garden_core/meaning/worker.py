@@ -22,17 +22,21 @@ from garden_core.errors import ModelsUnavailable
 from garden_core.meaning.adapters import edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
 
+_RERANKER_PATIENCE = 5
+"""In seconds, for all searches together."""
+
 
 class Worker:
     """Queries run in one lane and batches in another, which pauses while a query runs."""
 
     def __init__(self, listener: Listener, key: bytes) -> None:
         self._listener, self._published = listener, address_file()
-        self._address, self._publishing = Address(str(listener.address), key), threading.Lock()
+        self._address, self._bookkeeping = Address(str(listener.address), key), threading.Lock()
         self._queries, self._batches = ThreadPoolExecutor(1, "query"), ThreadPoolExecutor(1, "batch")
         self._querying = threading.Lock()
         self._models: dict[tuple[str, str, str], Any] = {}
         self._loading: dict[tuple[str, str, str], threading.Lock] = defaultdict(threading.Lock)
+        self._awaited: dict[str, tuple[threading.Thread, float]] = {}
         self._talks: set[Connection] = set()
         self._last_used = time.monotonic()
 
@@ -65,6 +69,8 @@ class Worker:
 
     def _answer(self, request: Request) -> Reply:
         try:
+            if request.task == "rerank" and request.inputs:
+                self._await_reranker(request.model)
             model = self._model(request.task, request.model)
             if not request.inputs:
                 return Reply()
@@ -73,12 +79,26 @@ class Worker:
         except Exception as error:  # whatever a model raises is the client's to report
             return Reply(error=_cause(error))
 
+    def _await_reranker(self, name: str) -> None:
+        """Searches wait for it to load, but not for a slow download or a hub that cannot be reached."""
+        with self._bookkeeping:
+            if name not in self._awaited:
+                loading = threading.Thread(
+                    target=self._answer, args=(Request("rerank", name, []),), daemon=True
+                )
+                loading.start()
+                self._awaited[name] = loading, time.monotonic() + _RERANKER_PATIENCE
+        loading, deadline = self._awaited[name]
+        loading.join(max(0, deadline - time.monotonic()))
+        if loading.is_alive():
+            raise ModelsUnavailable("it is still being downloaded")
+
     def _model(self, task: str, name: str) -> Any:
         key = (task, name, edition_of(name) if task == "compare" else "")
         with self._loading[key]:
             if key not in self._models:
                 self._models[key] = self._load(task, name)
-                with self._publishing:
+                with self._bookkeeping:
                     self._address.ready.append((task, name))
                     if self._published.exists():
                         self._publish()
