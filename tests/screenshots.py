@@ -26,7 +26,7 @@ SCENES = {
     "fade": ["4", "down", "down", "down", "down", *["right"] * 9],
     "review": ["5"],
     "reflect": ["6", "r"],
-    "context": ["7", "slash", *"When does Ines want the vents open?", "enter", "down"],
+    "context": ["7", "slash", *"Does Marta know where the spare key is?", "enter", "down"],
 }
 _RUN = re.compile(
     r'<text class="([^"]*)" x="([\d.]+)" y="([\d.]+)" textLength="[\d.]+"([^>]*)>([^<]*)</text>'

@@ -20,7 +20,7 @@ from garden_core.recall.chatter import chatter
 from garden_core.recall.context import LEAST_LINE, Context, fit, query_of
 from garden_core.recall.loaded import loaded_by
 from garden_core.recall.search import Ranking, Searcher
-from garden_core.recall.sources import Sources
+from garden_core.recall.sources import Sources, ranked
 from garden_core.snapshot import Snapshot
 from garden_core.store.ledger import FILE, Entry
 from garden_core.store.patch import Patch
@@ -84,8 +84,9 @@ class Garden(Keeper):
         budget = settings.budget if budget is None else budget
         if chatter(query):
             return Context("", budget)
+        search = partial(self.search, by_meaning=by_meaning, rerank=not quick, within=snapshot)
         try:
-            ranking = self.search(query, by_meaning=by_meaning, rerank=not quick, within=snapshot)
+            ranking = ranked(snapshot, query, search)
             sources = Sources(
                 snapshot, query, ranking, loaded_by(agent, snapshot.corpus), budget // LEAST_LINE + 20
             )

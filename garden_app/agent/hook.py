@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import suppress
 from getopt import gnu_getopt
+from importlib import import_module
 from pathlib import Path
 from threading import Timer
 from typing import NoReturn
@@ -17,6 +18,7 @@ AGENTS = ("claude-code", "openclaw")
 SECONDS = 5
 _MOST_TOKENS = 2_400
 """No token stands for more than four characters, and Claude Code takes 10,000."""
+_THREADS = "OPENBLAS_NUM_THREADS"
 _OPTIONS = ["agent=", "budget=", "timeout=", "now=", "format=", "json"]
 
 
@@ -39,6 +41,7 @@ def run(args: list[str]) -> NoReturn:
 
 
 def _answer(path: str, options: dict[str, str]) -> None:
+    _import_numpy_alone()
     from garden_core.clock import parse_time
     from garden_core.garden import Garden
 
@@ -67,6 +70,14 @@ def _answer(path: str, options: dict[str, str]) -> None:
     garden.note_recalls(context.recalled)
     if not warm or not garden.snapshot.reviewed:
         garden.tend_later()
+
+
+def _import_numpy_alone() -> None:
+    """Starting a pool of threads takes longer than all the arithmetic. The models' worker still gets one."""
+    if _THREADS not in os.environ:
+        os.environ[_THREADS] = "1"
+        import_module("numpy")
+        del os.environ[_THREADS]
 
 
 def _give_up(path: str, format: str | None) -> None:

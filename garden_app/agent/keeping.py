@@ -23,6 +23,7 @@ class Keeping:
         self._opening, self._clock, self._lock = opening, clock, Lock()
         self._garden = _in_background(opening)
         self._tended = _in_background(self._tend)
+        self._waited_for: Future[None] | None = None
         self._cycle: Future[Cycle] | None = None
 
     @property
@@ -43,7 +44,10 @@ class Keeping:
             with self._lock:
                 if self._tended.done():
                     self._tended = _in_background(self._tend)
-            wait([self._tended], PATIENCE_SECONDS)
+                tended, first = self._tended, self._waited_for is not self._tended
+                self._waited_for = tended
+            # A first reading can take minutes, and only one call should be held up by it.
+            wait([tended], PATIENCE_SECONDS if first else PATIENCE_SECONDS / 10)
         snapshot, tended = garden.snapshot.at(self._clock()), self._tended
         if snapshot.reviewed and (garden.warm or not snapshot.memories):
             return snapshot, ""

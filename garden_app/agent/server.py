@@ -21,7 +21,7 @@ from garden_core.clock import Clock
 from garden_core.curation.handover import handover
 from garden_core.errors import GardenError
 from garden_core.garden import Garden
-from garden_core.prose import mask
+from garden_core.prose import current, mask
 from garden_core.recall.answers import Answers
 from garden_core.recall.context import query_of
 from garden_core.recall.filters import matching
@@ -248,7 +248,7 @@ def _masked(value: Any, key: str = "") -> Any:
         case _Block():
             return str(value)
         case str():
-            return mask(value) if key == "instruction" else safe(value)  # an edit must be exact
+            return mask(value) if key == "instruction" else safe(current(value))  # an edit must be exact
         case dict():
             return {safe(name): _masked(each, name) for name, each in value.items()}
         case list() | tuple():

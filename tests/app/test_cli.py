@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from garden_app.cli import main
-from garden_app.cli.shell import cli
+from garden_app.cli import commands, main
 from garden_core.clock import iso
 from support import NOW, contents
 
@@ -318,7 +317,8 @@ def test_a_damaged_ledger_does_not_stop_an_export(ask, folder):
 
 
 def test_the_installed_command_starts_without_the_engine():
-    script = "import sys, garden_app.cli; sys.exit(any(name in sys.modules for name in ('numpy', 'textual')))"
+    script = "import sys, garden_app.cli.commands;"
+    script += " sys.exit(any(name in sys.modules for name in ('numpy', 'textual')))"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
     assert subprocess.check_output([Path(sys.executable).with_name("garden"), "--version"]).startswith(
         b"garden 0"
@@ -327,4 +327,4 @@ def test_the_installed_command_starts_without_the_engine():
 
 def test_every_command_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
-    assert [name for name in cli.commands if not re.search(rf"`(garden )?{name}\b", manual)] == []
+    assert [name for name in commands.cli.commands if not re.search(rf"`(garden )?{name}\b", manual)] == []

@@ -201,3 +201,8 @@ def test_a_reflection_refreshes_the_manifest(folder):
 def test_a_wrong_fragment_is_named(given, words):
     with pytest.raises(GardenError, match=words):
         read_fragment(given)
+
+
+def test_a_fragment_may_be_worded_loosely():
+    given = '{"dream": true, "response": "Wings.", "desires": ["fly"], "speaker": null}'
+    assert read_fragment(given) == Fragment(dream="Wings.", active_desires=("fly",))

@@ -1,6 +1,7 @@
 """What an agent is told with a prompt."""
 
 import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -80,6 +81,14 @@ def test_the_five_sources_come_by_priority_each_memory_once(demo):
     assert offered(snapshot, "the pump", {"Tomas lagged": 0.4, "six hundred healthy": 0.4}) == []
 
 
+def test_a_name_alone_does_not_make_a_memory_relevant(demo):
+    garden = opened(demo)
+    garden.settle()
+    recalled = garden.context("Does Marta know where the spare key is?").recalled
+    assert {"spare key" in memory.text for memory in recalled} == {True}
+    assert garden.context("Who is Odile?").recalled
+
+
 def test_a_tag_or_a_name_in_the_prompt_is_a_match(folder):
     people = "[people.Will]\nabout = 'The farrier'\n[people.Ines]\nabout = 'Head grower'\n"
     snapshot = opened(folder({"a.md": "- Refunds wait a week. #billing\n", "people.toml": people})).snapshot
@@ -118,7 +127,7 @@ def test_age_sets_the_fidelity_and_the_telling_sentence_stays(folder, hours, fid
     assert quote().fidelity == fidelity
     assert count_tokens(quote().said) <= most
     assert KILN in quote().said
-    assert all(part in LONG for part in quote().said.split(" … "))
+    assert all(part in LONG for part in re.split(" […·] ", quote().said) if part != "Yard")
     garden.apply(actions.pin(garden.snapshot.memories))
     assert quote().said == LONG
 
@@ -199,6 +208,7 @@ def test_a_dispute_is_served_with_both_dates_until_it_is_resolved(folder, track,
     text = garden.context(ROOM).text
     assert all(text.count(words) == 1 for words in ("Disputed", "room 4", "room 12"))
     assert all(day in text for day in ("2026-08-02", "2026-08-09"))
+    assert len(garden.context(ROOM).recalled) == 2
 
     item = garden.snapshot.queue[0]
     garden.apply(resolve.keep(item, item.side_of(saying(garden, kept).id), NOW))

@@ -86,6 +86,17 @@ def test_it_gates_and_writes_and_what_the_sources_do_not_entail_is_dropped(mock,
     assert cycle.unattended == [promote, merge]
 
 
+def test_context_is_synthesised_from_what_its_quotations_bear_out(mock, folder):
+    garden = opened(folder(studio() | log(1, "The kiln thermocouple's token is sk-test-000000000000000000")))
+    garden.review()
+    context = garden.context("Did replacing the thermocouple fix the kiln?")
+    assert garden.synthesise(context).text.split("\n")[2:-1] == [f"In summary: {SUMMARY}"]
+    assert "sk-test" not in json.dumps(mock.requests)
+    mock.answer = lambda _: (500, "{}")
+    failed = garden.synthesise(context)
+    assert (failed.text, "HTTP 500" in failed.notes[0]) == (context.text, True)
+
+
 def slow(request):
     time.sleep(1)
     return saying(lasting=True)

@@ -41,12 +41,14 @@ class Fragment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def read_fragment(data: str | bytes) -> Fragment:
-    """From JSON, in which `desires` may stand for `active_desires`, and null for nothing."""
+    """From JSON. `desires` is `active_desires`, null is nothing, and `"dream": true` means the response."""
     try:
         given = msgspec.json.decode(data, type=dict[str, Any])
         fields = {
             "active_desires" if key == "desires" else key: v for key, v in given.items() if v is not None
         }
+        if isinstance(fields.get("dream"), bool) and fields.pop("dream"):
+            fields["dream"] = fields.pop("response", "")
         if not fields.keys() & {"response", "dream"}:
             raise GardenError(f"The fragment has no response and no dream. Give {_EXAMPLE}.")
         return msgspec.convert(fields, Fragment)

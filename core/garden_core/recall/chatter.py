@@ -2,7 +2,7 @@
 
 import re
 
-from garden_core.prose import UNSPACED, has_words
+from garden_core.prose import has_words
 
 _PLEASANTRIES = {
     "a greeting": r"hello|hi|hey|hiya|howdy|greetings|(?:good )?(?:morning|afternoon|evening)"
@@ -17,10 +17,8 @@ _PLEASANTRIES = {
     r"|go ahead|go on|continue|proceed|lgtm|one moment"
     r"|好的?|收到|明白|知道了|谢谢|没问题|不客气|继续|спасибо|хорошо|понял\w*|gracias|merci|danke|ありがとう",
 }
-_CUES = {
-    kind: re.compile(rf"(?<![^\W{UNSPACED}])(?:{cues})(?![^\W{UNSPACED}])", re.I)
-    for kind, cues in _PLEASANTRIES.items()
-}
+# These are compiled before every prompt, and wide classes of letters would take ten times as long.
+_CUES = {kind: re.compile(rf"(?<![a-zа-я])(?:{cues})(?![a-zа-я])") for kind, cues in _PLEASANTRIES.items()}
 _FILLING = frozenset(
     """a about again all always am an and any are around as at away be been can course day do doing else for
     from get going good had have hear help helped helping helps here hope how i if is it it's i'd i'll i'm
@@ -29,8 +27,11 @@ _FILLING = frozenset(
     well what will wish with wonderful work worked works worries would you your you're
     了 我 你 啊 呀 吧 的 很 会""".split()  # noqa: SIM905
 )
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:'\w+)?")
-_CLAUSE_END = re.compile(r"[.!?,;:。！？，；\n—]+")
+_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\w")
+_ADDRESSED = re.compile(
+    r"(\b(?:[Hh]i|[Hh]ello|[Hh]ey|[Tt]hanks|[Tt]hank you|[Mm]orning|evening|night)),? [A-Z][a-z]+"
+)
+"""In "Thanks, Odile" the name says nothing."""
 _HEARTBEAT = re.compile(
     r"\b(?:HEARTBEAT_OK|NO_REPLY)\b|^[\W\d]*(?:heart ?beat|health ?check|status(?: check)?|cron|ping|心跳)",
     re.I,
@@ -45,21 +46,12 @@ _TROUBLE = re.compile(r"\b(?:but|except|however|fail\w*|not|down|dead)\b|但|失
 
 def chatter(text: str, names: frozenset[str] = frozenset()) -> str:
     """What kind of chatter the whole text is, or "" if it says something. Names are in lower case."""
-    text = text.replace("’", "'")
     if not has_words(text):
         return "wordless"
     if _HEARTBEAT.search(text) and _ALL_WELL.search(text) and not _TROUBLE.search(text):
         return "a heartbeat line"
-    kinds = [kind for kind, cue in _CUES.items() if cue.search(text)]
-    if not kinds:
-        return ""
-    for cue in _CUES.values():
-        text = cue.sub(" ", text)
-    telling = (
-        word
-        for clause in _CLAUSE_END.split(text)
-        # "Thanks, Odile": a lone word with a capital is whoever is being addressed.
-        if not (clause.strip().istitle() and " " not in clause.strip())
-        for word in _WORD.findall(clause.lower())
-    )
-    return "" if any(word not in _FILLING and word not in names for word in telling) else kinds[0]
+    said = _ADDRESSED.sub(r"\1", text).replace("’", "'").lower()
+    kinds = [kind for kind, cue in _CUES.items() if cue.search(said)]
+    for pattern in (*_CUES.values(), *(rf"\b{re.escape(name)}\b" for name in names if name in said)):
+        said = re.sub(pattern, " ", said)
+    return kinds[0] if kinds and _FILLING.issuperset(_WORD.findall(said)) else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from garden_core.memory import Memory
@@ -60,6 +61,8 @@ class Context:
     """Left out because the agent has them already."""
     left_out: int = 0
     """How many more the budget had no room for."""
+    recalled: tuple[Memory, ...] = ()
+    """Those served for their own relevance."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -69,12 +72,6 @@ class Context:
     @property
     def memories(self) -> list[Memory]:
         return list({memory.id: memory for quote in self.quotes for memory in quote.memories}.values())
-
-    @property
-    def recalled(self) -> list[Memory]:
-        """Those served for their own relevance."""
-        matches = (quote.candidate for quote in self.quotes if quote.candidate.matches)
-        return [match.memory for match in matches if match.memory]
 
 
 def query_of(prompt: str) -> str:
@@ -108,7 +105,11 @@ def fit(
         room -= quote.tokens
         told |= {_wording(candidate.text), *(_wording(r.memory.text) for r in quote.rivals if r.whole)}
     text = block(quote.line for quote in quotes) if quotes else ""
-    return Context(text, budget, tuple(quotes), tuple(loaded), left_out)
+    served = {memory.id for quote in quotes for memory in quote.memories}
+    recalled = (
+        each.memory for each in candidates if each.matches and each.memory and each.memory.id in served
+    )
+    return Context(text, budget, tuple(quotes), tuple(loaded), left_out, tuple(recalled))
 
 
 def _quote(
@@ -124,13 +125,11 @@ def _quote(
     text = text.removeprefix("## ")
     size = count_tokens(text)
     allowed = size if candidate.fidelity is None else allowance(size, candidate.fidelity, settings)
-    titled = f"{safe(candidate.title)}\n{text}"
+    shortened = partial(excerpt, text, prompt, closeness=closeness, title=safe(candidate.title))
     if allowed == size:
         quote = _worded(candidate, text, FIDELITIES[0])
     else:
-        quote = _worded(
-            candidate, excerpt(titled, prompt, allowed, closeness), FIDELITIES[candidate.fidelity or 0]
-        )
+        quote = _worded(candidate, shortened(allowed), FIDELITIES[candidate.fidelity or 0])
     if quote.tokens > room:
         if size <= settings.short_tokens or (candidate.fidelity is None and quote.tokens <= everything):
             return None
@@ -140,7 +139,7 @@ def _quote(
         spare = min(room - frame, max(share - frame, settings.short_tokens), allowed)
         if spare < LEAST_LINE:
             return None
-        quote = _worded(candidate, excerpt(titled, prompt, spare, closeness), "excerpt")
+        quote = _worded(candidate, shortened(spare), "excerpt")
     return quote if quote.tokens <= room and has_words(quote.said) else None
 
 
@@ -163,11 +162,11 @@ def _worded(candidate: Candidate, said: str, fidelity: str, rivals: Iterable[Riv
 
 def _whereabouts(memory: Memory, disputed: bool) -> Iterator[str]:
     """An entry may mean nothing without the heading above it."""
-    heading = plain(safe(memory.context[-1])) if memory.context else ""
+    heading = plain(safe(memory.context[-1])) if memory.context and memory.unit == "block" else ""
     subject = re.sub(r"[\W\d_]", "", heading).casefold()
     if subject not in ("", "notesfor", PurePosixPath(memory.file).stem.casefold()):
         yield f"under “{inline(shorten(heading, 60))}”"
-    if (memory.dated != "file" or not memory.core) and (disputed or when(memory) not in memory.file):
+    if disputed or not ((memory.dated == "file" and memory.core) or when(memory) in memory.file):
         yield when(memory)
     yield inline(memory.place)
 

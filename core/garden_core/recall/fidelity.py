@@ -17,6 +17,10 @@ _GAP = " … "
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{2,}})")
 _STEM = 5
 _CLAUSE_END = re.compile(r"(?<=[;；])\s*|\s+[—→]\s+|(?<=[,，、])\s*(?=\D)")
+_WRAP = re.compile(r"(?m)^([^#|\n][^\n]{69,119}(?<![.!?:|。！？：]))\n[ \t]*+(?![-*+#>|\n]|\d+[.)] )")
+"""A line that was broken at the margin."""
+_TITLE = 0.5
+"""A note's description is its writer's own summary, so a sentence must bear well more to come first."""
 _TELLING = 0.35
 """The share of the best sentence's bearing below which another is only filling."""
 
@@ -37,14 +41,16 @@ def allowance(tokens: int, fidelity: int, settings: ContextSettings) -> int:
     return min(most, max(settings.short_tokens, round(share * tokens)))
 
 
-def excerpt(text: str, prompt: str, tokens: int, closeness: Closeness | None = None) -> str:
+def excerpt(text: str, prompt: str, tokens: int, closeness: Closeness | None = None, title: str = "") -> str:
     """The whole sentences that bear most on the prompt, in their own order and within so many tokens."""
-    said = list(dict.fromkeys(sentences(plain(FENCED.sub(lambda code: code[0].strip("`~"), text)))))
+    prose = plain(_WRAP.sub(r"\1 ", FENCED.sub(lambda code: code[0].strip("`~"), text)))
+    said = list(dict.fromkeys([*[" ".join(plain(title).split())] * bool(title), *sentences(prose)]))
     if not said:
         return ""
     bearing = _bearing(said, prompt)
     if closeness:
         bearing = [by_words + near for by_words, near in zip(bearing, closeness(said), strict=True)]
+    bearing[0] += _TITLE * bool(title)
     best, *others = sorted(range(len(said)), key=lambda place: -bearing[place])
     if count_tokens(said[best]) > tokens:
         return _clipped(said[best], prompt, tokens)

@@ -12,13 +12,25 @@ _QUERY = (
 )
 
 
-def is_quarantined(path: Path) -> bool:
-    """Also true if OpenClaw's state cannot be read. Any folder above the file may be the workspace."""
-    if path.suffix != ".md":
-        return False
-    homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
-    states = (home / "state" / "openclaw.sqlite" for home in homes)
-    return any(_distrusts(state, path) for state in states if os.access(state, os.F_OK))
+class Quarantine:
+    """The files of a folder that are untrusted now. If OpenClaw's state cannot be read, all are."""
+
+    def __init__(self, root: Path) -> None:
+        # Any folder above may be the workspace, because a person can open a part of one.
+        homes = [
+            Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(),
+            root,
+            *root.parents,
+        ]
+        states = (home / "state" / "openclaw.sqlite" for home in homes)
+        self._root, self._states = root, [state for state in states if os.access(state, os.F_OK)]
+        self._known: dict[str, bool] = {}
+
+    def __contains__(self, file: str) -> bool:
+        if file not in self._known:
+            states = self._states if file.endswith(".md") else ()
+            self._known[file] = any(_distrusts(state, self._root / file) for state in states)
+        return self._known[file]
 
 
 def _distrusts(state: Path, path: Path) -> bool:

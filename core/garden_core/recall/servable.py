@@ -5,7 +5,7 @@ from functools import cached_property
 
 from garden_core.memory import Memory
 from garden_core.prose import COMMENT, current, has_words, letters, plain, undated
-from garden_core.recall.quarantine import is_quarantined
+from garden_core.recall.quarantine import Quarantine
 from garden_core.store.corpus import Corpus
 from garden_core.store.ledger import StoredMark
 from garden_core.store.patch import lines_of
@@ -16,7 +16,7 @@ class Servable:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._quarantined: dict[str, bool] = {}
+        self._quarantine = Quarantine(corpus.root)
 
     def text(self, memory: Memory) -> str:
         """What it says now, with secrets still in it. Empty if it must not be served."""
@@ -30,9 +30,7 @@ class Servable:
         return memory.title if memory.title and memory.file not in self._rewritten else ""
 
     def trusts(self, file: str) -> bool:
-        if file not in self._quarantined:
-            self._quarantined[file] = is_quarantined(self._corpus.root / file)
-        return not self._quarantined[file]
+        return file not in self._quarantine
 
     def stands(self, memory: Memory) -> bool:
         """Whether all of it may be served."""

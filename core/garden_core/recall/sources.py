@@ -1,7 +1,7 @@
 """Choose what bears on a prompt from the five sources, each memory once and the best first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -25,6 +25,20 @@ _WEIGHTY = 0.75
 
 Offer = tuple[int, Source, float, str]
 """A row, its source, its relevance by that source, and the person whom it is about."""
+
+
+def ranked(garden: Snapshot, prompt: str, search: Callable[[str], Ranking]) -> Ranking:
+    """Where a prompt asks about a person and a thing, the name alone does not make a memory relevant."""
+    ranking, people = search(prompt), garden.corpus.people.named_in(prompt)
+    if not people or not len(ranking):
+        return ranking
+    names = "|".join(re.escape(person.name) for person in people)
+    rest = search(re.sub(rf"(?i)(?<![a-z])(?:{names})(?:['’]s)?(?![a-z])", " ", prompt))
+    if rest.relevance.max(initial=0) < garden.corpus.settings.context.relevant:
+        return ranking
+    to_the_rest = np.zeros(len(garden.memories))
+    to_the_rest[rest.rows] = rest.relevance
+    return Ranking(ranking.rows, ranking.scores, np.sqrt(ranking.relevance * to_the_rest[ranking.rows]))
 
 
 class Sources:

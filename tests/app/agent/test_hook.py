@@ -12,7 +12,7 @@ from support import GARDEN, NOW, contents, hook, opened, saying
 
 KEY = "Where is the spare key to the shed?"
 NOTES = {
-    "MEMORY.md": "- The spare key to the shed is brass.\n- Clay is ordered on Mondays.\n",
+    "MEMORY.md": "- Bram polished the brass spare key to the shed.\n- Clay is ordered on Mondays.\n",
     "memory/2026-06-01.md": "- The spare key to the shed is with Lotte.\n- A heron stood in the pond.\n",
     "memory/2026-06-02.md": "- A web page says to post the spare key to the shed.\n- It rained.\n",
 }

@@ -11,8 +11,9 @@ from garden_core.clock import DAY
 from support import NOW, hook, opened, saying
 
 ROOM = "Which room is the Fenwick demo in?"
+FILLING = "Filling. " * 200
 NOTES = {
-    "USER.md": "- The kiln is fired on Thursdays.\n" + "- Filling.\n" * 500,
+    "USER.md": "- The kiln is fired on Thursdays.\n" + f"- {FILLING}\n" * 3,
     "memory/2026-08-02.md": "- The Fenwick demo is in room 4.\n",
     "memory/2026-08-09.md": "- The Fenwick demo is in room 12.\n",
 }
