@@ -154,7 +154,8 @@ class SharedGarden(Garden):
         raise GardenError("Only a folder can be exported. `garden list URL --json` gives all that is shared.")
 
     def tend_later(self) -> None:
-        """Each garden is tended at home."""
+        """Each garden is tended at home, so there are only the models to warm."""
+        self.models.warm_up(wait=False)
 
 
 def _empty_folder(address: Address) -> Path:
