@@ -36,7 +36,7 @@ class Table:
             ratio, least = 1 / ratio, faster
         target = verdict = ""
         if bound := most or least:
-            target = ("≤ " if most else "≥ ") + (f"{bound:g} ×" if baseline else shown(bound, unit))
+            target = ("≤ " if most else "≥ ") + (f"{bound:.3g} ×" if baseline else shown(bound, unit))
             verdict = "reached" if (ratio <= bound if most else ratio >= bound) else "MISSED"
         compared = (shown(baseline, unit), shown(ratio, "×")) if baseline else ("", "")
         self._line(work, shown(value, unit), *compared, target, verdict)
