@@ -16,7 +16,7 @@ from garden_core.recall.threads import Threads
 from garden_core.snapshot import Snapshot
 
 _BEST, _FURTHER = 12, 8
-_MOST_CHARACTERS = 6_500
+_MOST_CHARACTERS = 8_000
 """Of questions and passages together, which bounds the time."""
 _QUESTION = r"[^.!?]*\?"
 

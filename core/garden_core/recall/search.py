@@ -26,9 +26,9 @@ _MULTILINGUAL_EXCESS = 0.06
 """The multilingual encoder gives unrelated texts higher cosines."""
 _FADED_PENALTY = 0.25
 """Fading lowers a rank a little; it never hides a clear match."""
-_EXACT = 40
+_EXACT = 50
 """More than all other evidence can add up to."""
-_REREAD_SHARE, _LEAST_ODDS = 0.4, -12
+_REREAD_SHARE, _LEAST_ODDS = 0.5, -12
 _WHEN = r"\s*(?:when|how long|(?:what|which) (?:year|month|day|date))\b"
 
 
@@ -175,7 +175,7 @@ def _by_meaning(close: Floats, traits: NDArray[Any], threads: Threads) -> Floats
     """A memory's own cosine, its sitting's best, and its neighbours'. A reply takes on its question's."""
     unusual = close - close.mean()
     lent = threads.around(unusual, {2: 1, -1: 1}) + 3 * threads.around(unusual * traits["asks"], {1: 1})
-    return 4 * close + 4 * threads.towards(close, np.maximum.reduceat(close, threads.starts)) + lent
+    return 6 * close + 6 * threads.towards(close, np.maximum.reduceat(close, threads.starts)) + lent
 
 
 def _by_manner(query: Query, traits: NDArray[Any], threads: Threads) -> Floats:

@@ -44,7 +44,7 @@ def wording(query: Query, index: Index, threads: Threads) -> Wording:
     size = len(traits)
     counts = {word: found for word in query.terms if (found := index.counts(*forms_of(word))) is not None}
     presence = {word: _presence(found, traits) for word, found in counts.items()}
-    weighed = [(found, 0.7 if query.terms[word] == EVERYDAY else 1) for word, found in counts.items()]
+    weighed = [(found, 0.5 if query.terms[word] == EVERYDAY else 1) for word, found in counts.items()]
     if query.unfinished and (found := index.counts(query.unfinished, prefix=True)) is not None:
         weighed.append((found, 0.5))
     holds, speaks, literal = np.zeros((3, size), bool)
