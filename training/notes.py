@@ -27,8 +27,9 @@ from garden_core.memory import Memory, digest
 from garden_core.progress import quiet
 from garden_core.review.candidates import shortlist
 from garden_core.review.claims import claims_of
-from garden_core.review.contradictions import LEAST_ODDS_IN_PASSING, LEAST_PROMISE, conflict_odds
+from garden_core.review.contradictions import LEAST_PROMISE, conflict_odds
 from garden_core.review.cues import cues_of
+from garden_core.review.odds import LEAST_ODDS_IN_PASSING
 from garden_core.review.passing import in_passing, with_verdict
 from garden_core.review.statements import statements_of
 from garden_core.settings import ModelSettings

@@ -306,3 +306,28 @@ def test_a_search_after_edits_finds_what_a_fresh_one_does(folder):
     *_, fresh = find(corpus, Models(ModelSettings()), quiet)
     assert again == fresh
     assert set(clash) in [{claim.text for claim in finding.claims} for finding in again]
+
+
+@pytest.mark.parametrize("change", [("keep", "remove"), ("guarded on", "not guarded on")])
+def test_a_dense_line_that_was_copied_and_changed_is_disputed(folder, change):
+    line = (
+        "Fix: `openVents()` guarded on `wind.gust` (bench rig → field unit); keep the manual override switch."
+    )
+    pair = [line, line.replace(*change)]
+    notes = {"vents.md": long_note("vents", pair[0]), "pumps.md": long_note("pumps", pair[1])}
+    assert said(folder(notes | {"MEMORY.md": "# Memory\n"}), "contradiction") == [sorted(pair)]
+
+
+def test_a_reading_that_each_daily_report_repeats_is_history(folder):
+    def report(litres):
+        steps = bullets("Bench rig → ok", "East vents → greased", "Spare fuses → ordered", "Gutters → clear")
+        tank = f"Rain tank behind the packing shed (dipstick): {litres} litres in store"
+        return f"## Morning round\n{steps}{bullets(tank)}"
+
+    root = folder({"memory/2026-06-03.md": report(410), "memory/2026-06-10.md": report(385)})
+    assert said(root, "contradiction") == []
+
+
+def test_a_sentence_turned_round_and_spelled_out_is_a_duplicate(folder):
+    pair = ["Frost alerts post to #growers", "The #growers channel is where Frost sends its alerts."]
+    assert said(folder({"MEMORY.md": bullets(*pair)}), "duplicate") == [pair]

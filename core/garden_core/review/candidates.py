@@ -16,8 +16,9 @@ from garden_core.meaning.neighbours import NOBODY
 from garden_core.progress import Progress
 from garden_core.review.nearby import nearby
 from garden_core.review.sets import as_matrix
-from garden_core.review.statements import Statement, Traits
+from garden_core.review.statements import Statement, Traits, template
 from garden_core.review.subjects import are_rivals, mentions
+from garden_core.review.twins import twins_among
 from garden_core.review.wording import wording
 
 _NUMBERED = re.compile(r"[*_]*([^\W\d]+) ?#?(\d+)[*_]*(?::[* ]|：)")
@@ -45,6 +46,8 @@ class Candidates:
     multilingual: Flags
     """For each pair, whether the English models cannot read it."""
     cosine: Floats
+    twins: Flags
+    """For each pair, whether one is a copy of the other with a change."""
 
     @cached_property
     def sides(self) -> "np.recarray[Any, Any]":
@@ -80,6 +83,8 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     brief, unreadable, terms = traits.brief, foreign(texts), _rarities(texts)
     found = [*_sharing_words(terms, brief, progress)]
 
+    known: dict[bool, tuple[Ints, Floats]] = {}
+
     def encode(rows: Ints, multilingual: bool) -> Floats:
         model = models.names.multilingual_encoder if multilingual else models.names.encoder
         return models.encode(model, [texts[row] for row in rows.tolist()], progress, "Reading claims")
@@ -89,7 +94,8 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     for multilingual, pool in ((False, brief & ~unreadable), (True, brief & (unreadable | mixed))):
         if len(rows := np.flatnonzero(pool)) > 1:
             pooled = [texts[row] for row in rows.tolist()]
-            near = nearby(pooled, encode(rows, multilingual), _BY_MEANING, models, f"claims {multilingual}")
+            known[multilingual] = rows, encode(rows, multilingual)
+            near = nearby(pooled, known[multilingual][1], _BY_MEANING, models, f"claims {multilingual}")
             row, rank = np.nonzero((near.index != NOBODY) & (near.cosine >= _LEAST_COSINE))
             close = rows[np.column_stack([row, near.index[row, rank]])]
             found.append(close[unreadable[close].any(1) == multilingual])
@@ -99,16 +105,25 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     # A foreign phrase deep in an English note is no reason to load two more models.
     pairs = pairs[~(unreadable & ~brief & ~mixed)[pairs].any(1) | (unreadable & brief)[pairs].any(1)]
     names = _Names(texts)
-    pairs = _comparable(statements, traits, pairs, names)
+    twins = twins_among(statements, terms, pairs)
+    kept = _comparable(statements, traits, pairs, twins, names)
+    pairs, twins = pairs[kept], twins[kept]
     needs, cosine = np.asarray(unreadable[pairs].any(1)), np.zeros(len(pairs), np.float32)
-    for multilingual in np.unique(needs):
-        rows, where = np.unique(pairs[needs == multilingual], return_inverse=True)
-        vectors = encode(rows, multilingual)
-        blocks = np.array_split(where.reshape(-1, 2), 1 + where.size // _ROWS_PER_BLOCK)
-        cosine[needs == multilingual] = np.concatenate(
-            [np.einsum("ij,ij->i", vectors[block[:, 0]], vectors[block[:, 1]]) for block in blocks]
-        )
-    return Candidates(statements, traits, terms, list(map(names.within, texts)), pairs, needs, cosine)
+    for multilingual in np.unique(needs).tolist():
+        own = pairs[needs == multilingual]
+        parts = [known.pop(multilingual)] if multilingual in known else []
+        if len(rows := np.setdiff1d(own, parts[0][0] if parts else [])):
+            parts.append((rows, encode(rows, multilingual)))
+        cosine[needs == multilingual] = _cosines(own, *map(np.concatenate, zip(*parts, strict=True)))
+    return Candidates(statements, traits, terms, list(map(names.within, texts)), pairs, needs, cosine, twins)
+
+
+def _cosines(pairs: Ints, rows: Ints, vectors: Floats) -> Floats:
+    """`vectors` are those of `rows`."""
+    place = np.zeros(rows.max() + 1, int)
+    place[rows] = np.arange(len(rows))
+    blocks = np.array_split(place[pairs], 1 + len(pairs) // _ROWS_PER_BLOCK)
+    return np.concatenate([np.einsum("ij,ij->i", vectors[own[:, 0]], vectors[own[:, 1]]) for own in blocks])
 
 
 def _rarities(texts: Sequence[str]) -> "scipy.sparse.csr_array":
@@ -123,11 +138,13 @@ def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Prog
     size = np.sqrt(terms.power(2).sum(1)).clip(1e-9)
     unit = scipy.sparse.csr_array(terms / size[:, None])
     unit = unit[:, np.bincount(terms.indices, minlength=terms.shape[1]) <= _COMMONEST_TERM]
+    holders = unit.T.tocsr()
     for start in range(0, len(brief), _ROWS_PER_BLOCK):
         progress("Pairing claims", start, len(brief))
-        block = (unit[start : start + _ROWS_PER_BLOCK] @ unit.T).tocoo()
-        near = block.data >= _LEAST_OVERLAP
-        row, column, overlap = block.row[near] + start, block.col[near], block.data[near]
+        block = unit[start : start + _ROWS_PER_BLOCK] @ holders
+        near = np.flatnonzero(block.data >= _LEAST_OVERLAP)
+        row = np.searchsorted(block.indptr, near, "right") - 1 + start
+        column, overlap = block.indices[near], block.data[near]
         covered = overlap * np.maximum(size[row] / size[column], size[column] / size[row])
         kept = (row != column) & (brief[row] | brief[column] | (covered >= _LEAST_COVERED))
         pairs = np.column_stack([row, column])[kept]
@@ -148,13 +165,14 @@ def _in_one_memory(statements: Sequence[Statement], pairs: Ints) -> Flags:
 
 
 def _comparable(
-    statements: Sequence[Statement], traits: "np.recarray[Any, Any]", pairs: Ints, names: _Names
-) -> Ints:
-    """The pairs whose places let them be about the same thing."""
+    statements: Sequence[Statement], traits: "np.recarray[Any, Any]", pairs: Ints, twins: Flags, names: _Names
+) -> Flags:
+    """For each pair, whether their places let them be about the same thing."""
     sides = traits[pairs]
     subjects = [own.subject for own in statements]
     has_subject, one_subject = np.array(subjects, bool)[pairs].all(1), _alike(subjects, pairs)
-    apart = (
+    one_memory = _in_one_memory(statements, pairs)
+    apart = ~twins & (
         _alike([own.text for own in statements], pairs)
         | sides["scrap"].any(1)
         # Two events are history. In a note that is no log, a past participle is seldom an event.
@@ -162,17 +180,20 @@ def _comparable(
         # Two dense lines of long notes: the models cannot tell a clash from a qualification.
         | ~(sides["firm"] | sides["plain"]).any(1)
         # A few sentences that were written together qualify each other.
-        | (_in_one_memory(statements, pairs) & (sides["brief"].all(1) | ~sides["simple"].any(1)))
+        | (one_memory & (sides["brief"].all(1) | ~sides["simple"].any(1)))
         # Reports repeat their fields, such as "Status:", each about its own day's work.
         | ((sides["leans"] & sides["logged"]).all(1) & ~(sides["firm"].all(1) & has_subject & one_subject))
     )
+    # So does any line that is logged again under the same heading with new figures.
+    refilled = _alike([template(own.text) for own in statements], pairs) & one_subject
+    apart |= refilled & (sides["logged"] & ~sides["firm"]).all(1) & ~one_memory
     opens_numbered = np.array([bool(_NUMBERED.match(own.claims[0].text)) for own in statements])
     numbered = np.asarray(opens_numbered[pairs].all(1))
     for row in np.flatnonzero(~apart & (numbered | (has_subject & ~one_subject))).tolist():
         one, other = (statements[side] for side in pairs[row].tolist())
         siblings = numbered[row] and _are_numbered_apart(one, other)
-        apart[row] = siblings or not _may_share_a_subject(one, other, names)
-    return np.asarray(pairs[~apart])
+        apart[row] = siblings or not _may_share_a_subject(one, other, names, twins=twins[row])
+    return np.asarray(~apart)
 
 
 def _are_numbered_apart(*statements: Statement) -> bool:
@@ -181,7 +202,7 @@ def _are_numbered_apart(*statements: Statement) -> bool:
     return bool(one and other and one[1] == other[1] and one[2] != other[2])
 
 
-def _may_share_a_subject(one: Statement, other: Statement, names: _Names) -> bool:
+def _may_share_a_subject(one: Statement, other: Statement, names: _Names, *, twins: bool) -> bool:
     if not one.subject or not other.subject or one.subject == other.subject:
         return True
     rivals = are_rivals(one.subject, other.subject)
@@ -191,7 +212,7 @@ def _may_share_a_subject(one: Statement, other: Statement, names: _Names) -> boo
             mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)
         )
 
-    if one.leans and other.leans:
+    if one.leans and other.leans and not twins:
         return not rivals and joined()
     if names.is_one(one.subject) and names.is_one(other.subject):
         rivals = rivals or not names.within(one.text) & names.within(other.text)

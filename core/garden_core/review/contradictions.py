@@ -12,25 +12,17 @@ from garden_core.meaning.adapters import adapter_of
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
 from garden_core.review.candidates import Candidates, shortlist
-from garden_core.review.cues import cues_of, score
 from garden_core.review.findings import Finding
-from garden_core.review.passing import in_passing, prose_discount, with_verdict
-from garden_core.review.places import by_place
-from garden_core.review.shorthand import spelled_out
+from garden_core.review.odds import Odds
 from garden_core.review.statements import Statement, statements_of
 from garden_core.store.corpus import Corpus
 
 LEAST_PROMISE = 0.01
 _SECOND_LOOK = 0.05
 """A pair that the model suspects this much is also read the other way round."""
-_SAME_SUBJECT = -1.0
-"""The least that the screen gives two statements about one thing, however few words they share."""
-_LEAST_ODDS = 0.5
-"""From the model itself: cues alone never make a contradiction."""
-LEAST_ODDS_IN_PASSING = 2.0
 _SPARE_PASSES = 900
-_PAIRS_PER_STEP = 128
-_STEPS = 16
+_PAIRS_PER_STEP, _MOST_PAIRS_PER_STEP = 128, 1024
+_STEPS = 4
 """Later steps grow, so that a search that is all in the cache does not report thousands of times."""
 
 
@@ -40,33 +32,25 @@ def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterat
     if len(statements) < 2:
         return
     candidates = shortlist(statements, models, progress)
-    cues, spelled = cues_of(candidates), spelled_out(candidates)
-    screen, prior = score("screen", cues), by_place(candidates, cues)
-    screen[list(spelled)] = screen[list(spelled)].clip(_SAME_SUBJECT)
-    passing, signs = in_passing(candidates, cues)
-    promise, discount = screen + prior, prose_discount(candidates)
-    promise[passing] = promise[passing].clip(score("passing_screen", signs))
-    chosen, done = _most_promising(candidates, scipy.special.expit(promise)), 0
+    odds = Odds(candidates)
+    chosen, done = _most_promising(candidates, scipy.special.expit(odds.before())), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
         waiting = chosen[candidates.multilingual[chosen] == multilingual]
         while len(waiting):
-            rows, waiting = np.split(waiting, [max(_PAIRS_PER_STEP, done // _STEPS)])
+            rows, waiting = np.split(
+                waiting, [np.clip(done // _STEPS, _PAIRS_PER_STEP, _MOST_PAIRS_PER_STEP)]
+            )
             pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows].tolist()]
             progress("Comparing claims", done, len(chosen))
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
             judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
-            if again := [place for place, row in enumerate(rows.tolist()) if row in spelled]:
-                judged[again] = judged[again].clip(conflict_odds([spelled[row] for row in rows[again]], ask))
+            if again := [place for place, row in enumerate(rows.tolist()) if row in odds.reworded]:
+                reworded = [odds.reworded[row] for row in rows[again].tolist()]
+                judged[again] = judged[again].clip(conflict_odds(reworded, ask))
             done += len(rows)
-            stage = "adapted" if adapter_of(model) else "plain"
-            odds = score(stage, {"evidence": screen[rows] + judged}) + prior[rows]
-            # Plain NLI finds a contradiction in most pairs of a long note, so only an adapter is heard there.
-            heard = np.isin(rows, passing) & (judged >= LEAST_ODDS_IN_PASSING) & (stage == "adapted")
-            own = {name: values[np.searchsorted(passing, rows[heard])] for name, values in signs.items()}
-            odds[heard] = odds[heard].clip(score("passing", with_verdict(own, judged[heard])) - discount)
-            confidence = scipy.special.expit(odds)
-            queued = (confidence >= corpus.settings.review.confidence) & (judged >= _LEAST_ODDS)
+            confidence = scipy.special.expit(odds.after(rows, judged, adapted=bool(adapter_of(model))))
+            queued = (confidence >= corpus.settings.review.confidence) & (confidence > 0)
             yield [
                 finding
                 for pair, sure in compress(zip(pairs, confidence.tolist(), strict=True), queued)

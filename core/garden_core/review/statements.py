@@ -103,8 +103,8 @@ def statements_of(memories: Sequence[Memory]) -> list[Statement]:
             statement.logged &= logged
             statement.core |= memory.core
     # Many lines that differ only in their digits are a series of readings, not rival values.
-    series = Counter(_template(text) for text in {key[0] for key in found})
-    return [statement for statement in found.values() if series[_template(statement.text)] <= _MOST_VALUES]
+    series = Counter(template(text) for text in {key[0] for key in found})
+    return [statement for statement in found.values() if series[template(statement.text)] <= _MOST_VALUES]
 
 
 def as_prose(markdown: str) -> str:
@@ -112,7 +112,8 @@ def as_prose(markdown: str) -> str:
 
 
 @lru_cache(maxsize=400_000)
-def _template(text: str) -> str:
+def template(text: str) -> str:
+    """The same for texts that differ only in their digits."""
     return re.sub(r"\d+", "0", text)
 
 

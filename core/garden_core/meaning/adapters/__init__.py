@@ -14,4 +14,9 @@ def adapter_of(model: str) -> Path | None:
 def edition_of(model: str) -> str:
     """Changes with the adapter, so that neither the cache nor a running worker answers for an older one."""
     path = adapter_of(model)
-    return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path else ""
+    return _digest(path, path.stat().st_mtime_ns) if path else ""
+
+
+@cache
+def _digest(path: Path, modified: int) -> str:
+    return blake2b(path.read_bytes(), digest_size=6).hexdigest()
