@@ -148,7 +148,7 @@ def manifest(record: Record) -> None:
             say(fit("  moment   ", str(moment.get("preview", ""))))
         say()
     if record["sessions"] or record["decisions"]:
-        _authoring(record | {"peaks": []})
+        _authoring(record)
     else:
         say("The agent has authored nothing yet. It does so through `garden mcp` or `garden consider`.")
 

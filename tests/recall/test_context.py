@@ -84,8 +84,8 @@ def test_the_five_sources_come_by_priority_each_memory_once(demo):
 def test_a_name_alone_does_not_make_a_memory_relevant(demo):
     garden = opened(demo)
     garden.settle()
-    recalled = garden.context("Does Marta know where the spare key is?").recalled
-    assert {"spare key" in memory.text for memory in recalled} == {True}
+    context = garden.context("Does Marta know where the spare key is?")
+    assert {"spare key" in memory.text for memory in context.recalled} == {True}
     assert garden.context("Who is Odile?").recalled
 
 
@@ -221,6 +221,18 @@ def test_a_dispute_is_served_with_both_dates_until_it_is_resolved(folder, track,
         assert kept in told
         assert lost not in told
         assert "Disputed" not in told
+
+
+def test_a_dispute_between_two_long_memories_is_spelt_out_once():
+    def side(own, other):
+        memory, rival = (
+            Memory(id=claim, file="a.md", line=1, text=f"{claim} {KILN}") for claim in (own, other)
+        )
+        return Candidate(memory, memory.text, "semantic", 1, rivals=(Rival(own, other, rival, False),))
+
+    claims = ("The demo is in room 4.", "The demo is in room 12.")
+    text = fit([side(*claims), side(*claims[::-1])], ROOM, 500, ContextSettings()).text
+    assert (text.count("Disputed"), text.count("contradicted by")) == (2, 1)
 
 
 def test_a_pending_edit_holds_while_the_agent_adds_to_the_same_memory(folder, track):

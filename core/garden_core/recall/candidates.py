@@ -18,6 +18,8 @@ class Rival:
     memory: Memory
     whole: bool
     """Its memory says nothing else."""
+    above: bool = False
+    """The block has set the two side by side already."""
 
 
 @dataclass(frozen=True)

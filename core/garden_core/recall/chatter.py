@@ -52,6 +52,7 @@ def chatter(text: str, names: frozenset[str] = frozenset()) -> str:
         return "a heartbeat line"
     said = _ADDRESSED.sub(r"\1", text).replace("’", "'").lower()
     kinds = [kind for kind, cue in _CUES.items() if cue.search(said)]
-    for pattern in (*_CUES.values(), *(rf"\b{re.escape(name)}\b" for name in names if name in said)):
-        said = re.sub(pattern, " ", said)
+    named = (re.compile(rf"\b{re.escape(name)}\b") for name in names if name in said)
+    for pattern in (*_CUES.values(), *named):
+        said = pattern.sub(" ", said)
     return kinds[0] if kinds and _FILLING.issuperset(_WORD.findall(said)) else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -95,6 +95,9 @@ def fit(
     for candidate in candidates:
         if _wording(candidate.text) in told:
             continue
+        opposed = {(rival.text, rival.against) for quote in quotes for rival in quote.rivals}
+        rivals = (replace(rival, above=(rival.against, rival.text) in opposed) for rival in candidate.rivals)
+        candidate = replace(candidate, rivals=tuple(rivals))
         quote = (
             _quote(candidate, prompt, room, everything, settings, closeness) if room >= LEAST_LINE else None
         )
@@ -153,10 +156,13 @@ def _worded(candidate: Candidate, said: str, fidelity: str, rivals: Iterable[Riv
         line += f" ({', '.join([*['excerpt'] * (not whole), *_whereabouts(memory, bool(rivals))])})"
     for rival in rivals:
         own = "this" if _wording(rival.against) == _wording(said) else _claim(rival.against)
-        line += (
-            f"\n  Disputed, and not yet settled: {own} is contradicted by {_claim(rival.text)}"
-            f" ({when(rival.memory)}, {inline(rival.memory.place)})"
-        )
+        if rival.above:
+            line += f"\n  Disputed, as said above: {own}"
+        else:
+            line += (
+                f"\n  Disputed, and not yet settled: {own} is contradicted by {_claim(rival.text)}"
+                f" ({when(rival.memory)}, {inline(rival.memory.place)})"
+            )
     return Quote(candidate, said, fidelity, rivals, line)
 
 

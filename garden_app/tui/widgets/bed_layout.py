@@ -107,10 +107,10 @@ class BedLayout:
         neighbour = self.beds.index(plot.bed) + step
         return self.beds[neighbour].rows[0 if step > 0 else -1] if 0 <= neighbour < len(self.beds) else row
 
-    def across(self, row: int, step: int) -> int:
-        """The plant in the furrow above or below."""
+    def across(self, row: int, step: int, x: int) -> int:
+        """The plant nearest to a column, in the furrow above or below."""
         shelf, plot, place = self.find(row)
-        x, ground = self.spot(row)
+        _, ground = self.spot(row)
         if 0 <= place // plot.per_furrow + step <= (len(plot.bed.rows) - 1) // plot.per_furrow:
             return self.nearest(x, ground + step * self.planting.tallest)
         y = shelf.y - 1 if step < 0 else shelf.y + shelf.height

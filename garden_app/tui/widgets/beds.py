@@ -39,6 +39,7 @@ class Beds(Canvas):
         super().__init__(id="beds")
         self._garden: Snapshot | None = None
         self._row: int | None = None
+        self._columns: dict[int, int] = {}
         self._plan = BedLayout((), 1, 1)
         self._planned_for: object = None
 
@@ -61,10 +62,16 @@ class Beds(Canvas):
             self.show(self._garden, self._row)
 
     def action_walk(self, along: int, across: int) -> None:
-        if self._row is not None:
-            self._visit(
-                self._plan.beside(self._row, along) if along else self._plan.across(self._row, across)
-            )
+        if self._row is None:
+            return
+        if along:
+            self._visit(self._plan.beside(self._row, along))
+            return
+        # As in an editor, a walk up or down keeps to the column in which it began.
+        column = self._columns.get(self._row, self._plan.spot(self._row)[0])
+        row = self._plan.across(self._row, across, column)
+        self._visit(row)
+        self._columns = {row: column}
 
     def on_click(self, click: events.Click) -> None:
         if self._plan.shelves:
@@ -75,7 +82,7 @@ class Beds(Canvas):
         return Content().join(self._bed_line(shelf, plot, line - shelf.y) for plot in shelf.plots)
 
     def _visit(self, row: int) -> None:
-        self._row = row
+        self._row, self._columns = row, {}
         self._reveal()
         self.refresh()
         self.post_message(self.Visited(row))

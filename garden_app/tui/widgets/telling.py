@@ -6,7 +6,7 @@ from typing import Any
 from textual.content import Content
 
 from garden_app.agent.summary import motif_line, peaks_line, types_line
-from garden_app.text import one_line
+from garden_app.text import one_line, shown
 from garden_app.tui import look
 from garden_app.tui.look import ACCENT, BAD, COOL, FAINT, GOOD, MUTED, WARN, words
 from garden_core.clock import iso
@@ -89,4 +89,5 @@ def _preview(decision: Decision) -> str:
 
 
 def _first_line(text: str) -> str:
-    return one_line(plain(one_line(undated(text))[:_LONGEST_ROW]))
+    lines = plain(shown(undated(text))[:_LONGEST_ROW]).split("\n")
+    return one_line(" · ".join(filter(str.strip, lines)))
