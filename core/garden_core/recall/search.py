@@ -175,7 +175,7 @@ def _by_meaning(close: Floats, traits: NDArray[Any], threads: Threads) -> Floats
     """A memory's own cosine, its sitting's best, and its neighbours'. A reply takes on its question's."""
     unusual = close - close.mean()
     lent = threads.around(unusual, {2: 1, -1: 1}) + 3 * threads.around(unusual * traits["asks"], {1: 1})
-    return 6 * close + 6 * threads.towards(close, np.maximum.reduceat(close, threads.starts)) + lent
+    return 5 * close + 5 * threads.towards(close, np.maximum.reduceat(close, threads.starts)) + lent
 
 
 def _by_manner(query: Query, traits: NDArray[Any], threads: Threads) -> Floats:
