@@ -42,7 +42,7 @@ def fit(stage: str, rows: Sequence[Row], signs: dict[str, Floats]) -> tuple[dict
 
 
 def main(work: Path) -> None:
-    models, weights = Models(ModelSettings()), {}
+    models, weights = Models(ModelSettings()), json.loads(WEIGHTS.read_text("utf-8"))
     rows = json.loads((work / "stores.json").read_text("utf-8"))
     cues = {name: np.array([row["cues"][name] for row in rows]) for name in rows[0]["cues"]}
     weights["screen"], screen = fit("screen", rows, cues)

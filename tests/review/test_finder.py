@@ -193,6 +193,10 @@ def test_numbered_siblings_are_about_different_things(folder):
         ("The job runs on Tuesday.", "The job runs on Tuesdays."),
         ("Odile teaches French.", "Odile studies French."),
         (
+            "Odile finds working at the seed library really fulfilling and impactful.",
+            "Odile has been working at a seed library, finding it rewarding.",
+        ),
+        (
             "The old barn holds the spare wooden hives and a few painted garden benches from the fair.",
             "The painted barn stores the spare garden hives and a few old timber benches from the fair.",
         ),
@@ -331,3 +335,9 @@ def test_a_reading_that_each_daily_report_repeats_is_history(folder):
 def test_a_sentence_turned_round_and_spelled_out_is_a_duplicate(folder):
     pair = ["Frost alerts post to #growers", "The #growers channel is where Frost sends its alerts."]
     assert said(folder({"MEMORY.md": bullets(*pair)}), "duplicate") == [pair]
+
+
+def test_lines_of_small_words_alone_are_searched_like_any_other(folder):
+    lines = bullets("He is not here.", "He is not there.", "He is not home.", "It is", "It is so")
+    assert copies(root := folder({"MEMORY.md": lines})) == []
+    assert ["He is not here.", "He is not home."] not in said(root, "duplicate")

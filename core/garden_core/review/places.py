@@ -16,7 +16,7 @@ _SAME_MATTER = 0.6
 
 
 def by_place(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
-    """For each pair, what to add to its log-odds. Minus infinity leaves it to `passing.py`."""
+    """For each pair, what to add to its log-odds. Minus infinity leaves it to the other cases."""
     sides, firm = candidates.sides, candidates.sides.firm
     core = np.array([own.core for own in candidates.statements])[candidates.pairs]
     other_matter = cues["least_covered"] < _SAME_MATTER

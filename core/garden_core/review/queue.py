@@ -10,7 +10,7 @@ from garden_core.errors import GardenError
 from garden_core.memory import Memory, digest
 from garden_core.prose import counted, undated
 from garden_core.review.findings import Claim, Finding
-from garden_core.review.wording import reads_as_update
+from garden_core.review.updates import reads_as_update
 from garden_core.significance.standing import Standing
 
 Side = tuple[Claim, ...]

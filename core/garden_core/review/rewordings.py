@@ -17,6 +17,7 @@ from garden_core.review.qualifiers import qualified_alike
 from garden_core.review.wording import FUNCTION_WORDS, tokens, wording
 
 _INNER_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+|\w+(?:[_./]\w+)+", re.A)
+_JOINED = re.compile(r"\w+ and \w+")
 _ARTICLES = {"a", "an", "the", "s"}
 _WORDS_PER_SLIP = 7
 _FREELY_ORDERED = 7
@@ -128,7 +129,7 @@ def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
         return _FOR_FEW, _FOR_A_PHRASE
     if changed > _FEW_CHANGED_WORDS:
         return (_FOR_MANY,)
-    turned = first.terms[0] != second.terms[0] and changed < _FEW_CHANGED_WORDS
+    turned = first.terms[:1] != second.terms[:1] and changed < _FEW_CHANGED_WORDS
     return (_FOR_FEW, _FOR_SPELLED_OUT) if turned else (_FOR_FEW,)
 
 
@@ -181,6 +182,11 @@ def _keeps(text: str, other: str) -> bool:
     """Whether the other text holds this one's names, and is not just this one cut short."""
     own, kept = set(wording(text).terms), set(wording(other).terms)
     if kept < own and len(own - kept) > 1:
+        return False
+    # "Warm and dry" cannot be kept by one other word.
+    if "and" not in tokens(other) and any(
+        len(set(wording(both).terms) - kept) == 2 for both in _JOINED.findall(text)
+    ):
         return False
     bare = "".join(tokens(other))
     return all(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from garden_core.prose import HAN, UNSPACED
+from garden_core.review.updates import reads_as_update
 
 
 def words(text: str) -> frozenset[str]:
@@ -42,12 +43,6 @@ _WORD = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 _IDENTIFIER = re.compile(r"(?<![\w./-])(?:\w+(?:(?:[_./]|::)\w+)+|[a-z]+[A-Z]\w*|[A-Z]\w*)", re.A)
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|non)\b|n['’]t\b|[不没无]|未(?!来)|非(?!常)|(?<![特区识类级分])别|禁止",
-    re.I,
-)
-_UPDATE = re.compile(
-    r"\b(?:no longer|any ?more|now|instead|switched|moved|changed|stopped|quit|g[ai]ven? up|dropped|left"
-    r"|these days|replaced|migrated|cancell?ed|removed|sold|renamed|took over|decided|chose|agreed)\b"
-    r"|不再|改[为成用到]|已改|现在|换成|搬|取消|迁移|停",
     re.I,
 )
 _EXCLUSIVE = re.compile(
@@ -141,10 +136,6 @@ def wording(text: str) -> Wording:
         tally=tally,
         event=bool(past and not _PRESENT.search(text, 0, past.start())) or tally,
     )
-
-
-def reads_as_update(text: str) -> bool:
-    return bool(_UPDATE.search(text))
 
 
 def tokens(text: str) -> list[str]:
