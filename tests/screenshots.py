@@ -54,8 +54,9 @@ def to_png(svg):
 async def shoot(root, into, size, suffix):
     garden = Garden(root)
     garden.review()
-    app = GardenApp(garden)
+    app = GardenApp(lambda: garden)
     async with app.run_test(size=size) as pilot:
+        await app.ready.wait()
         for name, keys in SCENES.items():
             await pilot.press(*keys)
             await app.waiting_keys.join()

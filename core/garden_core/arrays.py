@@ -30,7 +30,10 @@ def places(keys: Ints, rising: Ints) -> Ints:
     """Where each key stands among sorted ones, or NOBODY."""
     if not len(rising):
         return np.full(len(keys), NOBODY)
-    found = np.searchsorted(rising, keys).clip(max=len(rising) - 1)
+    found = np.empty(len(keys), int)
+    # Among many, looking the keys up in order keeps to the processor's cache.
+    order = keys.argsort() if len(rising) > 10_000 else slice(None)
+    found[order] = np.searchsorted(rising, keys[order]).clip(max=len(rising) - 1)
     return np.where(rising[found] == keys, found, NOBODY)
 
 
@@ -50,6 +53,13 @@ def grouped(labels: Ints, values: Ints) -> dict[int, list[int]]:
 def spread(names: Sequence[str], numbers: Ints) -> list[str]:
     """The name for each number."""
     return list(np.array(names, object)[numbers].tolist())
+
+
+def least(values: Floats, count: int) -> Ints:
+    """The places of the smallest few, in order, without sorting the rest. The earlier wins a tie."""
+    bound = np.partition(values, count)[count] if count < len(values) else np.inf
+    some = np.flatnonzero(values <= bound)
+    return some[np.argsort(values[some], kind="stable")][:count]
 
 
 def ranks(owners: Ints) -> Ints:

@@ -4,17 +4,15 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 from threading import RLock
 
 import msgspec
 
 from garden_core.clock import Clock
-from garden_core.errors import GardenError
 from garden_core.formats import format_named
 from garden_core.meaning.models import Models
 from garden_core.memory import digest
-from garden_core.places import config_dir
+from garden_core.places import config_dir, existing_folder
 from garden_core.progress import Progress, quiet
 from garden_core.review.findings import Finding
 from garden_core.settings import UserSettings
@@ -41,8 +39,11 @@ class Keeper:
         clock: Clock = time.time,
         watched: bool = False,
     ) -> None:
-        """With `watched`, the caller reports every change to `refresh`, beginning with a full look."""
-        self.root = _existing_folder(path)
+        """With `watched`, the caller reports each change to `refresh`, and begins with a full look.
+
+        A vast folder then opens as it was last seen.
+        """
+        self.root = existing_folder(path)
         self.clock, self.chosen_format, self.watched = clock, format, watched
         self.user_settings = read_settings(UserSettings, config_dir() / "config.toml")
         self.models = Models(self.user_settings.models)
@@ -54,7 +55,9 @@ class Keeper:
         self._models_edition = digest(msgspec.json.encode(self.models.names).decode())
         self._lock = RLock()
         self._writer.recover()
-        self.snapshot = Snapshot.of(self._source.read(clock(), () if watched else None), clock())
+        self.snapshot = Snapshot.of(
+            self._source.read(clock(), () if watched and self._source.is_vast else None), clock()
+        )
         """The latest. It has full scores after `settle`, and a full queue after `review`."""
         self._source.shelve()
         self.take_over()
@@ -131,18 +134,3 @@ class Keeper:
     def _publish(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot.at(self.clock())
         self.on_change()
-
-
-def _existing_folder(path: str | os.PathLike[str]) -> Path:
-    root = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
-    try:
-        next(root.iterdir(), None)
-    except FileNotFoundError:
-        raise GardenError(
-            f"{path} does not exist. Check the path, or make a garden there with `garden init`."
-        ) from None
-    except NotADirectoryError:
-        raise GardenError(f"{path} is a file. Give the folder that holds it.") from None
-    except OSError as error:
-        raise GardenError(f"{path} cannot be opened: {error.strerror}. Check its permissions.") from error
-    return root

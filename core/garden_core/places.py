@@ -13,6 +13,21 @@ STATE = ".garden"
 """The garden's own folder inside a memory folder."""
 
 
+def existing_folder(path: str | os.PathLike[str]) -> Path:
+    root = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    try:
+        next(root.iterdir(), None)
+    except FileNotFoundError:
+        raise GardenError(
+            f"{path} does not exist. Check the path, or make a garden there with `garden init`."
+        ) from None
+    except NotADirectoryError:
+        raise GardenError(f"{path} is a file. Give the folder that holds it.") from None
+    except OSError as error:
+        raise GardenError(f"{path} cannot be opened: {error.strerror}. Check its permissions.") from error
+    return root
+
+
 def locate(root: Path, file: str) -> Path:
     """The real path of a file in the folder. Refuses one that a symlink or `..` takes outside."""
     path = Path(os.path.realpath(root / file))

@@ -72,7 +72,11 @@ class Snapshot(Standing):
 
     def with_trust(self, name: str, trust: float) -> "Snapshot":
         """What it would be if this person were trusted so."""
-        return replace(self, planting=self.planting.with_trust(name, trust))
+        tried = replace(self, planting=self.planting.with_trust(name, trust))
+        vars(tried).update(
+            {kept: getattr(self, kept) for kept in ("scores", "weight", "resonance", "classes")}
+        )
+        return tried
 
     def over(self, corpus: Corpus, web: Web | None) -> "Snapshot":
         planting = Planting(corpus, web)

@@ -8,4 +8,6 @@ from garden_core.garden import Garden
 
 if __name__ == "__main__":
     folder, format, now = sys.argv[1:]
-    GardenApp(Garden(folder, format=format or None, clock=(lambda: float(now)) if now else time.time)).run()
+    GardenApp(
+        lambda: Garden(folder, format=format or None, clock=(lambda: float(now)) if now else time.time)
+    ).run()

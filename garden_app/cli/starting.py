@@ -3,6 +3,7 @@
 import secrets
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -10,7 +11,10 @@ import msgspec
 from garden_app.cli.shell import cli, format_option, json_option, now_option, say
 from garden_core.clock import Clock, day_of
 from garden_core.errors import GardenError
-from garden_core.places import data_dir
+from garden_core.places import data_dir, existing_folder
+
+if TYPE_CHECKING:
+    from garden_core.garden import Garden
 
 
 def _on_a_terminal() -> bool:
@@ -19,13 +23,18 @@ def _on_a_terminal() -> bool:
 
 def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
     from garden_app.tui.app import GardenApp
-    from garden_core.garden import Garden
 
-    garden = Garden(path, format=format, clock=clock)
+    def opening() -> "Garden":
+        from garden_core.garden import Garden
+
+        return Garden(path, format=format, clock=clock, watched=True)
+
+    existing_folder(path)
     if not _on_a_terminal():
         raise GardenError("The app needs a terminal. `garden status PATH` and `garden list PATH` do not.")
-    app = GardenApp(garden)
-    app.run()
+    app = GardenApp(opening)
+    if error := app.run():
+        raise error
     sys.exit(app.return_code)
 
 

@@ -1,296 +1,99 @@
-"""The app: it holds the garden and the selection, and lets the tab in sight draw them."""
+"""The app's shell. It draws a first frame before the engine or any tab has been imported."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable
 from importlib.resources import files
-from typing import Any, ClassVar
+from threading import Thread
+from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import ComposeResult, SystemCommand
-from textual.binding import Binding, BindingType
-from textual.dom import DOMNode
+from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
+from textual.widget import Widget
 
-from garden_app.text import shown
-from garden_app.tui import look
-from garden_app.tui.dialogs import Confirm, Copyable, Notice
-from garden_app.tui.help import help_text
 from garden_app.tui.keys import KeysInTurn
-from garden_app.tui.selection import arrivals, find_again, most_resonant
-from garden_app.tui.views.context import ContextView
-from garden_app.tui.views.echoes import EchoesView
-from garden_app.tui.views.fade import FadeView
-from garden_app.tui.views.garden import GardenView
-from garden_app.tui.views.memories import MemoriesView
-from garden_app.tui.views.reflect import ReflectView
-from garden_app.tui.views.review import ReviewView
-from garden_app.tui.views.view import View
-from garden_app.tui.widgets.masthead import masthead
-from garden_app.tui.widgets.panel import Drawn
-from garden_core.clock import DAY
-from garden_core.curation.handover import handover
-from garden_core.errors import GardenError
-from garden_core.garden import Garden
-from garden_core.live import Activity, Live
-from garden_core.plan import Plan
-from garden_core.review.queue import Item
-from garden_core.snapshot import Snapshot
-from garden_core.store.writer import Change
+from garden_app.tui.theme import THEME
 
-VIEWS: tuple[type[View], ...] = (
-    GardenView,
-    MemoriesView,
-    EchoesView,
-    FadeView,
-    ReviewView,
-    ReflectView,
-    ContextView,
-)
-_WIDE, _TALL = 110, 34
-_TICK_SECONDS = 60
-_FARTHEST_DAYS = 36_500
+if TYPE_CHECKING:
+    from garden_app.tui.grounds import Grounds
+    from garden_core.garden import Garden
+
+WIDE, TALL = 110, 34
 
 
-@dataclass
-class Reported(Message):
-    """The engine has a newer snapshot, or is doing something else."""
+class Opened(Message):
+    def __init__(self, outcome: "Garden | Exception") -> None:
+        super().__init__()
+        self.outcome = outcome
 
-    activity: Activity
+
+class Opening(Widget):
+    def render(self) -> Content:
+        return Content.assemble(
+            ("❀ ", "$bloom"), ("Memory Garden  ", "bold"), ("◐ opening…", "$text-warning")
+        )
 
 
-class GardenApp(KeysInTurn[None]):
+class GardenApp(KeysInTurn[Exception]):
+    """It ends with the error that kept the garden from opening, if one did."""
+
     TITLE = "Memory Garden"
     CSS_PATH = str(files("garden_app.styles") / "garden.tcss")
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(key), f"show_tab('{view.TITLE.lower()}')", f"Go to {view.TITLE}", show=False)
-            for key, view in enumerate(VIEWS, 1)
-        ),
-        Binding("left_square_bracket", "travel(-1)", "A week earlier", show=False),
-        Binding("right_square_bracket", "travel(1)", "A week later", show=False),
-        Binding("left_curly_bracket", "travel(-4)", "Four weeks earlier", show=False),
-        Binding("right_curly_bracket", "travel(4)", "Four weeks later", show=False),
-        Binding("t", "travel(0)", "Back to today", show=False),
-        Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
-        Binding("question_mark", "help", "Help"),
-        Binding("q", "quit", "Quit"),
-    ]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (WIDE, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (TALL, "tall")]  # noqa: RUF012
 
-    def __init__(self, engine: Garden) -> None:
+    def __init__(self, opening: Callable[[], "Garden"]) -> None:
         super().__init__()
-        self.register_theme(look.THEME)
-        self.theme = look.THEME.name
-        self.engine = engine
-        self.present = self.snapshot = self._taken = engine.snapshot
-        """The garden today, and on the day that the clock shows."""
-        self.activity = Activity("Opening")
-        self.days_ahead = 0
-        self.row = most_resonant(engine.snapshot)
-        """The selected memory, which follows the person from tab to tab."""
-        self.arrived: dict[str, None] = {}
-        """The ids of what was written while the app was open, in order."""
-        self.selection_lost = False
-        """The selected memory has gone, and a neighbour stands in."""
-        self._chosen_by_person = False
-        self._live = Live(engine, self._report)
-        self._masthead = Drawn(id="masthead")
-        self._tabs = Tabs(
-            *(Tab(f"{key} {view.TITLE}", id=view.TITLE.lower()) for key, view in enumerate(VIEWS, 1))
-        )
-        self._tabs.can_focus = False
-        self._views: dict[str, View] = {view.TITLE.lower(): view(id=view.TITLE.lower()) for view in VIEWS}
-        self._switcher = ContentSwitcher(*self._views.values(), initial="garden")
-
-    @property
-    def view(self) -> View:
-        return self._views[self._switcher.current or "garden"]
-
-    @property
-    def spacious(self) -> bool:
-        return self.size.width >= _WIDE and self.size.height >= _TALL
+        self.register_theme(THEME)
+        self.theme = THEME.name
+        self.grounds: Grounds | None = None
+        self._opening = opening
+        self.ready.clear()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         """Other themes give accent and warning one colour, which would make active look like fading."""
         return {"bloom": "#d9609a"}
 
     def compose(self) -> ComposeResult:
-        yield self._masthead
-        yield self._tabs
-        yield self._switcher
-        yield Footer(compact=True, show_command_palette=False)
+        yield Opening()
 
-    def on_mount(self) -> None:
-        self.view.enter()
-        self._set_clock(0)
-        self.call_after_refresh(self._live.start)
-        self.set_interval(_TICK_SECONDS, self._tick)
-        self.theme_changed_signal.subscribe(self, lambda _: self.view.redraw())
+    def on_ready(self) -> None:
+        Thread(target=self._open, daemon=True).start()
 
-    def on_unmount(self) -> None:
-        self._live.stop()
+    async def on_event(self, event: events.Event) -> None:
+        if self.grounds is None and isinstance(event, events.Key) and event.key in ("q", "ctrl+c", "ctrl+q"):
+            self.exit()
+        await super().on_event(event)
 
-    def _report(self, snapshot: Snapshot, activity: Activity) -> None:
-        """On the engine's thread, which does the slow parts of drawing ahead of the screen."""
-        _ = snapshot.queue, snapshot.health, snapshot.patterns.beds, snapshot.decay.state
-        self.post_message(Reported(activity))
+    async def on_opened(self, opened: Opened) -> None:
+        from garden_app.tui.grounds import Grounds
 
-    def on_reported(self, reported: Reported) -> None:
-        if not self.view.is_attached:  # the app is closing
+        if isinstance(opened.outcome, Exception):
+            self.exit(opened.outcome)
             return
-        was, self.activity = self.activity, reported.activity
-        if not self.catch_up() and was.failure != self.activity.failure:
-            self.view.redraw()
-        if self.activity.failure not in ("", was.failure):
-            self.complain(GardenError(self.activity.failure))
-        self._draw_masthead()
+        self.grounds = Grounds(opened.outcome)
+        await self.push_screen(self.grounds)
+        self.ready.set()
 
-    def catch_up(self, added: Iterable[str] | None = None) -> bool:
-        """Show the engine's latest snapshot, with the cursor on the same memory. False if nothing is new.
-
-        After a change of the app's own, `added` has the ids that count as arrivals.
-        """
-        before, after = self._taken, self.engine.snapshot
-        if after is before:
-            return False
-        if after.memories is not before.memories:
-            self.arrived |= dict.fromkeys(arrivals(before, after) if added is None else added)
-            row = None if self.row is None else find_again(before.memories[self.row], before, after)
-            nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
-            self.row = nearby if row is None else row
-            self.selection_lost = row is None and self.row is not None
-        if not self._chosen_by_person and after.web and not before.web:
-            self.row = most_resonant(after)
-        asked = {item.id for item in before.queue}
-        if any(
-            item.kind == "contradiction" and item.id not in asked and self.is_news(item)
-            for item in after.queue
-        ):
-            self.tell("What was just written contradicts an older memory. It is first in Review.")
-        self.present = self._taken = after
-        self._set_clock(self.days_ahead)
-        return True
-
-    def is_news(self, item: Item) -> bool:
-        """Whether something written while the app was open raised this question."""
-        return item.kind != "stale" and any(memory.id in self.arrived for memory in item.memories)
-
-    def select(self, row: int) -> None:
-        self.row, self.selection_lost, self._chosen_by_person = row, False, True
-        self.view.follow_selection()
-
-    def commit(self, plan: Plan) -> None:
-        """Apply a plan and say so. Raises GardenError."""
-        change = self.engine.apply(plan)
-        self._show_change(change, f"{plan.summary}. u undoes it.")
-
-    def _show_change(self, change: Change, news: str) -> None:
-        self.catch_up(change.added)
-        if instructions := [handover(patch) for patch in change.patches if patch.handed_over]:
-            dialog = Copyable(
-                "Give this to the agent, or it would stop trusting the file",
-                look.words("\n\n".join(instructions)),
-            )
-            self.call_after_refresh(self.push_screen, dialog)
+    def action_help_quit(self) -> None:
+        """Ctrl-C quits, unless a dialog may hold something typed."""
+        if self.screen is self.grounds:
+            self.exit()
         else:
-            self.tell(news)
-
-    def propose(self, plan: Plan, title: str, why: str = "", then: Callable[[], None] = lambda: None) -> None:
-        """Show a plan's exact change, and apply it if the person agrees."""
-
-        def apply(agreed: bool | None) -> None:
-            if agreed:
-                with self.complaining():
-                    self.commit(plan)
-                    then()
-
-        with self.complaining():
-            reasons = [look.words(f"{why}\n")] if why else []
-            self.push_screen(
-                Confirm(title, look.lines([*reasons, look.diff(self.engine.preview(plan))])), apply
-            )
-
-    def tell(self, news: str) -> None:
-        self.clear_notifications()
-        self.notify(shown(news), markup=False, timeout=4)
-
-    def complain(self, error: GardenError) -> None:
-        self.notify(shown(str(error)), markup=False, severity="error", timeout=10)
-
-    @contextmanager
-    def complaining(self) -> Iterator[None]:
-        try:
-            yield
-        except GardenError as error:
-            self.complain(error)
-
-    def action_show_tab(self, name: str) -> None:
-        self._tabs.active = name
-        if name != self._switcher.current:
-            self.clear_notifications()
-            self._switcher.current = name
-            self.view.enter()
-
-    def on_tabs_tab_activated(self, activated: Tabs.TabActivated) -> None:
-        self.action_show_tab(self._tabs.active)
-
-    def action_travel(self, weeks: int) -> None:
-        self._set_clock(
-            max(-_FARTHEST_DAYS, min(self.days_ahead + 7 * weeks, _FARTHEST_DAYS)) if weeks else 0
-        )
-
-    def action_undo(self, entry: int | None = None) -> None:
-        with self.complaining():
-            change = self.engine.undo(entry)
-            self._show_change(change, f"Undid: {change.entry.summary}.")
-            self.view.redraw()
-
-    def action_help(self) -> None:
-        keys = [(self.get_key_display(binding), binding) for _, binding in self._commands()]
-        palette = ("^p", Binding("ctrl+p", "", "Every action, by name"))
-        self.push_screen(Notice(self.view.TITLE, help_text(self.view.ABOUT, [*keys, palette])))
+            super().action_help_quit()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node, binding in self._commands():
-            title = binding.description if node is self else f"{self.view.TITLE}: {binding.tooltip}"
-            key = look.words(f"Key: {self.get_key_display(binding)}").markup
-            yield SystemCommand(title, key, partial(self.run_action, binding.action, node))
-        yield from (
-            command
-            for command in super().get_system_commands(screen)
-            if command.title in ("Theme", "Screenshot")
-        )
+        yield from self.grounds.commands() if self.grounds else ()
+        own = super().get_system_commands(screen)
+        yield from (command for command in own if command.title in ("Theme", "Screenshot"))
 
-    def _commands(self) -> list[tuple[DOMNode, Binding]]:
-        """The keys of the tab in sight, then the app's."""
-        owners: list[tuple[DOMNode, type]] = [
-            (self.view, kind) for kind in type(self.view).__mro__ if issubclass(kind, View)
-        ]
-        declared = (
-            (node, b) for node, kind in [*owners, (self, GardenApp)] for b in vars(kind).get("BINDINGS", ())
-        )
-        return [
-            (node, binding.with_key(binding.key.split(",")[0]))
-            for node, binding in declared
-            if binding.description
-        ]
+    def _open(self) -> None:
+        try:
+            from garden_app.tui.grounds import prepare
 
-    def _tick(self) -> None:
-        self.present = self.present.at(self.engine.clock())
-        self._set_clock(self.days_ahead)
-
-    def _set_clock(self, days_ahead: int) -> None:
-        self.days_ahead = days_ahead
-        self.snapshot = self.present.at(self.present.now + days_ahead * DAY) if days_ahead else self.present
-        waiting = sum(item.kind != "stale" for item in self.present.queue)
-        tab = self._tabs.query_one("#review", Tab)
-        tab.label = f"{VIEWS.index(ReviewView) + 1} Review" + f" ({waiting:,})" * bool(waiting)
-        self._draw_masthead()
-        self.view.redraw()
-
-    def _draw_masthead(self) -> None:
-        self._masthead.show(partial(masthead, self.snapshot, self.activity, self.days_ahead))
+            garden = self._opening()
+            prepare(garden.snapshot)
+            self.post_message(Opened(garden))
+        except Exception as error:
+            self.post_message(Opened(error))

@@ -13,7 +13,8 @@ from textual.widgets import Footer, Input, Static
 
 from garden_app.text import one_line, short_path
 from garden_app.tui.keys import KeysInTurn
-from garden_app.tui.look import ACCENT, GOOD, MUTED, THEME, WARN, lines, words
+from garden_app.tui.look import ACCENT, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.theme import THEME
 from garden_app.tui.widgets.row_list import RowList
 from garden_core.store.discovery import Found
 

@@ -22,6 +22,9 @@ class KeysInTurn(App[T]):
     def __init__(self) -> None:
         super().__init__()
         self.waiting_keys: asyncio.Queue[events.Event] = asyncio.Queue()
+        self.ready = asyncio.Event()
+        """Keys wait while this is clear."""
+        self.ready.set()
 
     def on_mount(self) -> None:
         self._usher = asyncio.create_task(self._let_keys_in())
@@ -36,6 +39,7 @@ class KeysInTurn(App[T]):
             await super().on_event(event)
 
     async def _let_keys_in(self) -> None:
+        await self.ready.wait()
         while True:
             self.call_later(super().on_event, await self.waiting_keys.get())
             await _catch_up(self)

@@ -1,4 +1,4 @@
-"""The theme, and styled text. Memory text becomes Content here, and so is never read as markup."""
+"""Styled text. Memory text becomes Content here, and so is never read as markup."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
-from textual.theme import Theme
 
 from garden_app.text import bar, date, glyph, one_line, shown
 from garden_core.memory import Memory
@@ -16,32 +15,6 @@ from garden_core.significance.explanation import Part
 from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
 from garden_core.store.patch import Patch
-
-THEME = Theme(
-    name="garden",
-    primary="#7fb685",
-    secondary="#6fb3c4",
-    accent="#f0a6c4",
-    success="#8ed68a",
-    warning="#e9bb62",
-    error="#ee8577",
-    foreground="#dde5d9",
-    background="#0f1613",
-    surface="#16201b",
-    panel="#1f2e26",
-    variables={
-        "text-success": "#8ed68a",
-        "text-warning": "#e9bb62",
-        "text-error": "#ee8577",
-        "bloom": "#f0a6c4",
-        "text-secondary": "#7fc3d4",
-        "footer-background": "#0f1613",
-        "footer-key-foreground": "#f0a6c4",
-        "block-cursor-background": "#2f4d3b",
-        "block-cursor-foreground": "#f2f7ef",
-        "block-cursor-text-style": "none",
-    },
-)
 
 MUTED, FAINT = "$foreground 60%", "$foreground 35%"
 ACCENT, GOOD, WARN, BAD, COOL = (

@@ -1,14 +1,17 @@
 """Keep hold of a memory while its file changes under it."""
 
+import numpy as np
+
+from garden_core.arrays import among
 from garden_core.memory import Memory
 from garden_core.snapshot import Snapshot
 
 
 def find_again(memory: Memory, before: Snapshot, after: Snapshot) -> int | None:
     """Its row now: by id, else renamed or edited, else None."""
-    if memory.id in after.corpus.rows:
-        return after.corpus.rows[memory.id]
-    new = [(row, found) for row, found in enumerate(after.memories) if found.id not in before.corpus.rows]
+    if (row := after.corpus.row_of(memory.id)) is not None:
+        return row
+    new = _new(before, after, "id").items()
     renamed = (row for row, found in new if found.text == memory.text)
     edited = sorted((abs(found.line - memory.line), row) for row, found in new if found.file == memory.file)
     return next(renamed, edited[0][1] if edited else None)
@@ -16,10 +19,20 @@ def find_again(memory: Memory, before: Snapshot, after: Snapshot) -> int | None:
 
 def arrivals(before: Snapshot, after: Snapshot) -> list[str]:
     """The ids of the memories whose text is new."""
-    known = {memory.text for memory in before.memories}
-    return [memory.id for memory in after.memories if memory.text not in known]
+    return [memory.id for memory in _new(before, after, "text").values()]
 
 
 def most_resonant(garden: Snapshot) -> int | None:
     """Where to start. Among the silent, the weightiest."""
     return int((garden.resonance + garden.weight / 100).argmax()) if garden.memories else None
+
+
+def _new(before: Snapshot, after: Snapshot, column: str) -> dict[int, Memory]:
+    old, now = before.corpus.columns[column], after.corpus.columns[column]
+    # Most changes lie in one run of rows, so the rest need no looking up.
+    shorter, new = min(len(old), len(now)), np.zeros(len(now), bool)
+    doubtful = np.ones(len(now), bool)
+    doubtful[:shorter] &= now[:shorter] != old[:shorter]
+    doubtful[len(now) - shorter :] &= now[len(now) - shorter :] != old[len(old) - shorter :]
+    new[doubtful] = ~among(now[doubtful], old)
+    return after.corpus.table.picked(new)

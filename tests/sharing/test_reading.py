@@ -255,4 +255,4 @@ async def test_the_app_opens_while_the_server_is_silent():
             await sees(pilot.app, "connecting")
             server.close()
             await sees(pilot.app, "✕")
-            assert "cannot be reached" in pilot.app.activity.failure
+            assert "cannot be reached" in pilot.app.grounds.activity.failure

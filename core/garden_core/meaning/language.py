@@ -35,10 +35,11 @@ def is_multilingual(unreadable: Flags) -> bool:
 
 
 def _is_foreign(text: str) -> bool:
-    if len(_OTHER_SCRIPT.findall(text)) > _LEAST_OTHER_SCRIPT * len(_LETTER.findall(text)):
+    other = 0 if text.isascii() else len(_OTHER_SCRIPT.findall(text))
+    if other and other > _LEAST_OTHER_SCRIPT * len(_LETTER.findall(text)):
         return True
     words = _PLAIN_WORD.findall(text)
-    if len(words) < _FEWEST_WORDS:
+    if len(words) < _FEWEST_WORDS or _identifier().classify(" ".join(words))[0] == "en":
         return False
     scores = dict(_identifier().rank(" ".join(words)))
     return bool(max(scores.values()) - scores["en"] > _LEAST_LEAD)

@@ -9,8 +9,8 @@ from garden_core.significance.echoes import Edges
 _SMALLEST = 3
 # Above 1, Louvain keeps apart themes that only a few echoes join.
 _RESOLUTION = 2.2
-_MOST_FOR_LOUVAIN = 2_000
-"""Beyond this, each memory first joins the one that it is most tied to, which leaves a fifth as many."""
+_MOST_FOR_LOUVAIN = 3_000
+"""While there are more, each first joins the one that it is most tied to, which leaves a fifth as many."""
 
 
 def constellations(size: int, echoes: Edges, kin: Edges) -> list[list[int]]:
@@ -34,26 +34,32 @@ def constellations(size: int, echoes: Edges, kin: Edges) -> list[list[int]]:
 def _louvain(ties: "scipy.sparse.csr_array") -> Ints:
     import networkx
 
-    size = ties.shape[0]
-    clump = np.arange(size)
-    if size > _MOST_FOR_LOUVAIN:
-        owner = np.repeat(clump, np.diff(ties.indptr))
-        closest = ties.indices[np.lexsort((-ties.data, owner))[ties.indptr[:-1]]]
-        clump = _components(scipy.sparse.csr_array((np.ones(size), (clump, closest)), shape=ties.shape))
-    joins = scipy.sparse.csr_array((np.ones(size), (np.arange(size), clump)))
-    between = scipy.sparse.triu(joins.T @ ties @ joins, format="coo")
+    clump = np.arange(ties.shape[0])
+    while (size := ties.shape[0]) > _MOST_FOR_LOUVAIN and (merged := _with_closest(ties)).max() + 1 < size:
+        joins = scipy.sparse.csr_array((np.ones(size), (np.arange(size), merged)))
+        clump, ties = merged[clump], scipy.sparse.csr_array(joins.T @ ties @ joins)
+    between = scipy.sparse.triu(ties, format="coo")
     # A tie within a clump has been counted from both of its ends.
     weights = between.data / np.where(between.row == between.col, 2, 1)
     graph = networkx.Graph()
     graph.add_weighted_edges_from(
         sorted(zip(between.row.tolist(), between.col.tolist(), weights.tolist(), strict=True))
     )
-    label = np.zeros(joins.shape[1], int)
+    label = np.zeros(size, int)
     for number, group in enumerate(
         networkx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)
     ):
         label[list(group)] = number
     return label[clump]
+
+
+def _with_closest(ties: "scipy.sparse.csr_array") -> Ints:
+    """Closest for its size, or large clumps would swallow all."""
+    own = np.arange(ties.shape[0])
+    owner = np.repeat(own, np.diff(ties.indptr))
+    pull = ties.data / ties.sum(axis=1)[ties.indices] ** 0.5 * (owner != ties.indices)
+    closest = ties.indices[np.lexsort((-pull, owner))[ties.indptr[:-1]]]
+    return _components(scipy.sparse.csr_array((np.ones(len(own)), (own, closest)), shape=ties.shape))
 
 
 def _components(ties: "scipy.sparse.csr_array") -> Ints:

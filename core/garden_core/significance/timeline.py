@@ -17,6 +17,11 @@ class Timeline:
     def day(self) -> Ints:
         return (self.created // DAY).astype(int)
 
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The first date and the last, of which there must be one."""
+        return float(self.created[~self.undated].min()), float(self.created[~self.undated].max())
+
     def born(self, now: float) -> Flags:
         return self.undated | (self.created <= now + ZONE_LEAD)
 

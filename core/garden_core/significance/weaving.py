@@ -32,7 +32,7 @@ def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None
     progress("Listening for echoes", 0, 0)
     # A derived memory is no echo of its sources, and no evidence for them.
     evidence = vectors.whole * ~columns["derived"][:, None] if columns["derived"].any() else vectors.whole
-    named = [f"{_name(memory)}\n{text}" for memory, text in zip(own, texts, strict=True)]
+    named = [f"{_name(memory)}\n{text}".lstrip() for memory, text in zip(own, texts, strict=True)]
     motifs = find_motifs(named, [memory.tags for memory in own], evidence, settings.echoes)
     timeline = Timeline(columns["created"].copy(), columns["undated"].copy())
     days = np.where(timeline.undated, TIMELESS, timeline.day)

@@ -8,7 +8,9 @@ from operator import attrgetter
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
+from garden_core.arrays import Ints
 from garden_core.errors import GardenError, Unreadable
 from garden_core.formats import Format
 from garden_core.formats.base import IndexFault, Unloaded
@@ -16,7 +18,7 @@ from garden_core.formats.plain import Plain
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE
 from garden_core.settings import S, Settings, parse_settings
-from garden_core.store.columns import Columns, Lens
+from garden_core.store.columns import Columns, Lens, hashed
 from garden_core.store.encoding import read_text
 from garden_core.store.ledger import StoredMark
 from garden_core.store.patch import Patch
@@ -93,6 +95,15 @@ class Corpus:
             for source in memory.sources
             if source in lost and (memory.verified is None or memory.verified < lost[source])
         )
+
+    def row_of(self, id: str) -> int | None:
+        """For a few ids, this is quicker than making `rows`."""
+        found = np.flatnonzero(self._ids == hashed(id))
+        return int(found[0]) if len(found) else None
+
+    @cached_property
+    def _ids(self) -> Ints:
+        return np.array(self.columns["id"])
 
     def holds(self, memory: Memory) -> bool:
         """Whether a memory from an earlier reading is still here with the same text."""

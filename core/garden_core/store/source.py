@@ -30,6 +30,7 @@ from garden_core.store.shelf import Shelf
 from garden_core.store.table import Table
 
 _SHELVED = "reading"
+_VAST = 5_000
 
 
 class _Read(Struct):
@@ -64,6 +65,11 @@ class Source:
         self._unshelved = False
         self._last: tuple[Table, Corpus] | None = None
         """What the files said at the last look, and the corpus made of it."""
+
+    @property
+    def is_vast(self) -> bool:
+        """Whether looking at every file takes long enough to notice."""
+        return len(self._folder.files) > _VAST
 
     def read(self, now: float, suspects: Iterable[str] | None = None) -> Corpus:
         """Look at these paths, or at all. If nothing is new, it gives the same corpus as before."""

@@ -53,18 +53,21 @@ class Curating(View):
         return bool(chosen) and chosen[0].retired == (action in _FOR_RETIRED)
 
     def action_add(self) -> None:
-        clock = self.app.engine.clock
+        clock = self.grounds.engine.clock
         self.app.push_screen(
-            Write("A new memory", "", lambda text: self.app.commit(actions.add(text, clock())))
+            Write("A new memory", "", lambda text: self.grounds.commit(actions.add(text, clock())))
         )
 
     def action_edit(self, draft: str | None = None, memory: Memory | None = None) -> None:
         target = memory or self.chosen[0]
         if draft is None and len(target.text) > _LONGEST_INLINE:
-            self.app.tell("This memory is too long to edit here. E opens it in your editor.")
+            self.grounds.tell("This memory is too long to edit here. E opens it in your editor.")
             return
         dialog = Write(
-            target.place, target.text, lambda text: self.app.commit(actions.edit(target, text)), draft=draft
+            target.place,
+            target.text,
+            lambda text: self.grounds.commit(actions.edit(target, text)),
+            draft=draft,
         )
         self.app.push_screen(dialog)
 
@@ -74,13 +77,15 @@ class Curating(View):
             with self.app.suspend():
                 typed = click.edit(editable(memory.text), extension=".md")
         except (click.ClickException, SuspendNotSupported) as error:
-            self.app.complain(GardenError(f"The editor could not be run: {error}. Set $EDITOR, or press e."))
+            self.grounds.complain(
+                GardenError(f"The editor could not be run: {error}. Set $EDITOR, or press e.")
+            )
             return
         try:
             if typed is not None:
-                self.app.commit(actions.edit(memory, edited(typed, memory.text)))
+                self.grounds.commit(actions.edit(memory, edited(typed, memory.text)))
         except GardenError as error:
-            self.app.complain(error)
+            self.grounds.complain(error)
             self.action_edit(typed, memory)
 
     def action_pin(self) -> None:
@@ -90,17 +95,19 @@ class Curating(View):
         self._act(actions.verify)
 
     def action_restore(self) -> None:
-        self._act(lambda chosen: actions.restore(self.app.present, chosen))
+        self._act(lambda chosen: actions.restore(self.grounds.present, chosen))
 
     def action_retire(self) -> None:
         plan = actions.retire(self.chosen)
-        self.app.propose(plan, plan.summary, "It can be restored at any time.", then=self.done_with_chosen)
+        self.grounds.propose(
+            plan, plan.summary, "It can be restored at any time.", then=self.done_with_chosen
+        )
 
     def action_link(self) -> None:
         garden, memory = self.garden, self.chosen[0]
 
         def options(typed: str) -> list[int]:
-            hits = self.app.engine.search(typed or memory.text[:200], by_meaning=False, within=garden)
+            hits = self.grounds.engine.search(typed or memory.text[:200], by_meaning=False, within=garden)
             return [hit.row for hit in hits if garden.memories[hit.row].id != memory.id]
 
         def draw(row: int, width: int) -> Content:
@@ -116,10 +123,10 @@ class Curating(View):
         chosen = self.chosen
 
         def purge(sure: bool | None) -> None:
-            with self.app.complaining():
+            with self.grounds.complaining():
                 for memory in chosen if sure else ():
-                    self.app.engine.purge(memory.id)
-            self.app.catch_up(added=())
+                    self.grounds.engine.purge(memory.id)
+            self.grounds.catch_up(added=())
 
         warning = look.words(
             "This cannot be undone. The text leaves the ledger, the journal and the cache.\n", look.BAD
@@ -129,6 +136,6 @@ class Curating(View):
         )
 
     def _act(self, plan: Callable[[list[Memory]], Plan]) -> None:
-        with self.app.complaining():
-            self.app.commit(plan(self.chosen))
+        with self.grounds.complaining():
+            self.grounds.commit(plan(self.chosen))
             self.done_with_chosen()

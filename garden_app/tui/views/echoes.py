@@ -65,7 +65,7 @@ class EchoesView(View):
             yield self._tunnels
 
     def redraw(self) -> None:
-        patterns, row = self.garden.patterns, self.app.row
+        patterns, row = self.garden.patterns, self.grounds.row
         self._constellations.empty = self.waiting("None yet. It takes three memories that echo one another.")
         self._tunnels.empty = self.waiting("No topic is shared by two people. Add people in Fade.")
         self._tree.empty = self.waiting("")
@@ -93,27 +93,26 @@ class EchoesView(View):
     @on(RowList.Moved, "#chain")
     def read_hop(self) -> None:
         hop = self._tree.current
-        self.query_one(MemoryCard).show_memory(self.garden, hop.row if hop else self.app.row)
+        self.query_one(MemoryCard).show_memory(self.garden, hop.row if hop else self.grounds.row)
 
     @on(RowList.Moved, "#constellations, #tunnels")
     def visit_group(self, moved: RowList.Moved) -> None:
-        self.app.select(
-            max(moved.rows.items[moved.rows.cursor].rows, key=lambda row: self.garden.resonance[row])
-        )
+        rows = moved.rows.items[moved.rows.cursor].rows
+        self.grounds.select(rows[self.garden.resonance[list(rows)].argmax()])
 
     @on(RowList.Opened)
     def action_centre(self) -> None:
         if self._tree.has_focus and self._tree.current:
-            self.app.select(self._tree.current.row)
+            self.grounds.select(self._tree.current.row)
         elif isinstance(listed := self.app.focused, RowList) and listed.current:
             self.visit_group(RowList.Moved(listed))
         self._tree.focus()
 
     def action_hop(self, forwards: bool) -> None:
-        if self.app.row is not None and (
-            echoes := self.garden.patterns.echoes(self.app.row, forwards=forwards)
+        if self.grounds.row is not None and (
+            echoes := self.garden.patterns.echoes(self.grounds.row, forwards=forwards)
         ):
-            self.app.select(echoes[0].row)
+            self.grounds.select(echoes[0].row)
 
     def _draw_hop(self, hop: Hop, width: int) -> Content:
         line = look.headline(self.garden, hop.row, dated=True)
@@ -137,12 +136,9 @@ def _draw_tunnel(group: Group, width: int) -> Content:
 def _activity(garden: Snapshot, group: Group, width: int) -> str:
     """When its memories were written, across the garden's whole life."""
     timeline, rows = garden.planting.timeline, np.array(group.rows)
-    dated = timeline.created[~timeline.undated]
-    if not len(dated):
+    if timeline.undated.all():
         return ""
-    counts, _ = np.histogram(
-        timeline.created[rows[~timeline.undated[rows]]], width, (dated.min(), dated.max())
-    )
+    counts, _ = np.histogram(timeline.created[rows[~timeline.undated[rows]]], width, timeline.span)
     return "".join(_SPARKS[level] for level in np.ceil(counts / max(counts.max(), 1) * 7).astype(int))
 
 

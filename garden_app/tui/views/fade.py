@@ -84,14 +84,16 @@ class FadeView(View):
     def enter(self) -> None:
         self._trying = None
         super().enter()
-        speaker = "" if self.app.row is None else self.garden.speakers[self.app.row]
+        speaker = "" if self.grounds.row is None else self.garden.speakers[self.grounds.row]
         if speaker in self._people.items:
             self._people.show(self._people.items, self._people.items.index(speaker))
             self.redraw()
 
     def redraw(self) -> None:
         self._tried = garden = self.garden.with_trust(*self._trying) if self._trying else self.garden
-        self._spoken = Counter(filter(None, garden.speakers))
+        names, voice = garden.planting.voices
+        self._spoken = Counter(dict(sorted(zip(names, np.bincount(voice).tolist(), strict=True))))
+        del self._spoken[""]
         self._people.show(
             list(dict.fromkeys([*(p.name for p in garden.corpus.people.everyone), *self._spoken]))
         )
@@ -100,9 +102,9 @@ class FadeView(View):
         active = np.flatnonzero(garden.born & (decay.state == 0) & ~decay.lasting)
         days_left = np.log(decay.salience[active] / decay.settings.active) / decay.rate[active]
         self._fading.empty = "Nothing is about to fade."
-        self._fading.show(active[np.argsort(days_left, kind="stable")].tolist())
-        self._draw_memory(garden, self.app.row)
-        if self.app.spacious:
+        self._fading.show(active[np.argsort(days_left)].tolist())
+        self._draw_memory(garden, self.grounds.row)
+        if self.grounds.spacious:
             self._draw_person_curves(garden)
         self.refresh_bindings()
 
@@ -116,7 +118,7 @@ class FadeView(View):
 
     @on(RowList.Moved, "#fading")
     def pick_memory(self) -> None:
-        self.app.select(self._fading.items[self._fading.cursor])
+        self.grounds.select(self._fading.items[self._fading.cursor])
 
     def action_trust(self, steps: int) -> None:
         if (name := self._people.current) is not None:
@@ -128,8 +130,8 @@ class FadeView(View):
     def action_save(self) -> None:
         if trying := self._trying:
             self._trying = None
-            with self.app.complaining():
-                self.app.commit(self.garden.corpus.people.plan_trust(*trying))
+            with self.grounds.complaining():
+                self.grounds.commit(self.garden.corpus.people.plan_trust(*trying))
             self.redraw()
 
     def action_revert(self) -> None:
@@ -140,8 +142,8 @@ class FadeView(View):
         def add(name: str | None) -> None:
             if name:
                 people = self.garden.corpus.people
-                with self.app.complaining():
-                    self.app.commit(people.plan_trust(name, self._trust(self.garden, name)))
+                with self.grounds.complaining():
+                    self.grounds.commit(people.plan_trust(name, self._trust(self.garden, name)))
                     added = self.garden.corpus.people.get(name)
                     if added and added.name in self._people.items:
                         self._people.action_move(self._people.items.index(added.name) - self._people.cursor)
@@ -153,14 +155,16 @@ class FadeView(View):
 
     def _theirs(self, garden: Snapshot) -> list[int]:
         """The highlighted person's memories that can fade, oldest first."""
-        name, fades = self._people.current, garden.born & ~garden.decay.lasting
-        rows = (row for row, speaker in enumerate(garden.speakers) if speaker == name and fades[row])
-        return sorted(rows, key=lambda row: garden.memories[row].created)
+        (names, voice), name = garden.planting.voices, self._people.current
+        if name not in names:
+            return []
+        rows = np.flatnonzero((voice == names.index(name)) & garden.born & ~garden.decay.lasting)
+        return list(rows[np.argsort(garden.planting.timeline.created[rows], kind="stable")].tolist())
 
     def _show_one_of_theirs(self) -> None:
         theirs = self._theirs(self.garden)
-        if theirs and self.app.row not in theirs:
-            self.app.select(theirs[len(theirs) // 2])
+        if theirs and self.grounds.row not in theirs:
+            self.grounds.select(theirs[len(theirs) // 2])
         else:
             self.redraw()
 

@@ -1,6 +1,7 @@
 """The Garden tab: everything at a glance."""
 
 from functools import partial
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -18,6 +19,8 @@ from garden_app.tui.views.view import View
 from garden_app.tui.widgets.beds import Beds
 from garden_app.tui.widgets.memory_card import MemoryCard
 from garden_app.tui.widgets.panel import Panel
+from garden_core.arrays import least
+from garden_core.clock import LATEST
 from garden_core.curation.handover import handover
 from garden_core.curation.repairs import all_at_once, repairs
 from garden_core.prose import counted, gist
@@ -37,9 +40,9 @@ class GardenView(View):
         "its colour how far it has faded, and its height its weight. Walk with the arrows."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "app.show_tab('memories')", "Read", tooltip="Read the memory in full"),
-        Binding("left_square_bracket", "app.travel(-1)", "Earlier", tooltip="Move the clock back a week"),
-        Binding("right_square_bracket", "app.travel(1)", "Later", tooltip="Move the clock on a week"),
+        Binding("enter", "screen.show_tab('memories')", "Read", tooltip="Read the memory in full"),
+        Binding("left_square_bracket", "screen.travel(-1)", "Earlier", tooltip="Move the clock back a week"),
+        Binding("right_square_bracket", "screen.travel(1)", "Later", tooltip="Move the clock on a week"),
         Binding("a", "attend", "Attend", tooltip="Read what needs attention, and repair it"),
     ]
 
@@ -60,22 +63,22 @@ class GardenView(View):
         self.query_one("#census", Panel).show(partial(_census, garden))
         self.query_one("#health", Panel).show(partial(_health, garden))
         self.query_one("#attention", Panel).show(self._attention())
-        self.query_one("#feed", Panel).show(partial(_feed, garden, self._latest(), set(self.app.arrived)))
+        self.query_one("#feed", Panel).show(partial(_feed, garden, self._latest(), set(self.grounds.arrived)))
 
     def follow_selection(self) -> None:
-        self.query_one(Beds).show(self.garden, self.app.row)
-        self.query_one(MemoryCard).show_memory(self.garden, self.app.row)
+        self.query_one(Beds).show(self.garden, self.grounds.row)
+        self.query_one(MemoryCard).show_memory(self.garden, self.grounds.row)
 
     @on(Beds.Visited)
     def visit(self, visit: Beds.Visited) -> None:
-        self.app.select(visit.row)
+        self.grounds.select(visit.row)
 
     def action_attend(self) -> None:
         """The next thing that needs a person and has no tab of its own."""
-        garden = self.app.present
+        garden = self.grounds.present
         corpus, found = garden.corpus, repairs(garden)
         reports = [f"Skipped {problem.file}: {problem.reason}" for problem in corpus.problems]
-        reports += filter(None, [self.app.activity.failure])
+        reports += filter(None, [self.grounds.activity.failure])
         if corpus.pending:
             self.app.push_screen(
                 Copyable("Give this to the agent", words("\n\n".join(handover(p) for _, p in corpus.pending)))
@@ -83,14 +86,14 @@ class GardenView(View):
         elif found:
             reasons = "\n".join(each.reason for each in found[:_REASONS_SHOWN])
             reasons += f"\nAnd {len(found) - _REASONS_SHOWN:,} more." * (len(found) > _REASONS_SHOWN)
-            self.app.propose(all_at_once(found), "Repair what the agent never sees", reasons)
+            self.grounds.propose(all_at_once(found), "Repair what the agent never sees", reasons)
         elif not reports:
-            self.app.action_show_tab("review")
+            self.grounds.show_tab("review")
         if reports:
             self.app.push_screen(Notice("Problems", words("\n\n".join(reports))))
 
     def _attention(self) -> Content:
-        garden, activity = self.app.present, self.app.activity
+        garden, activity = self.grounds.present, self.grounds.activity
         corpus, kinds = garden.corpus, [item.kind for item in garden.queue]
         unloaded = sum(gap.last_line - gap.first_line + 1 for gap in corpus.unloaded)
         faults = [fault.kind for fault in corpus.index_faults]
@@ -120,9 +123,12 @@ class GardenView(View):
     def _latest(self) -> list[int]:
         """What arrived while the app was open, then the newest with a date."""
         garden, timeline = self.garden, self.garden.planting.timeline
-        arrived = [garden.corpus.rows[id] for id in reversed(self.app.arrived) if id in garden.corpus.rows]
-        newest = np.lexsort((timeline.created, ~timeline.undated, garden.born))[::-1][:_FEED].tolist()
-        return [row for row in dict.fromkeys([*arrived, *newest]) if garden.born[row]][:_FEED]
+        arrived = map(garden.corpus.row_of, islice(reversed(self.grounds.arrived), _FEED))
+        # The undated come after all that have a date.
+        age = np.where(garden.born, timeline.undated * LATEST - timeline.created, np.inf)
+        newest = (len(age) - 1 - least(age[::-1], _FEED)).tolist()
+        rows = dict.fromkeys([*arrived, *newest])
+        return [row for row in rows if row is not None and garden.born[row]][:_FEED]
 
 
 def _census(garden: Snapshot, width: int) -> Content:

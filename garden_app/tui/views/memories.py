@@ -92,7 +92,7 @@ class MemoriesView(Curating):
 
     def enter(self) -> None:
         super().enter()
-        if self._query.value and not self._listing_retired and self.app.row not in self._list.items:
+        if self._query.value and not self._listing_retired and self.grounds.row not in self._list.items:
             with self.prevent(Input.Changed):
                 self._query.value = ""
             self.redraw()
@@ -108,7 +108,9 @@ class MemoriesView(Curating):
             card.show(look.memory_text(memory), memory.id)
             row = None
         else:
-            card.show_memory(self._shown or self.garden, row, explained=not self.app.spacious, tight=False)
+            card.show_memory(
+                self._shown or self.garden, row, explained=not self.grounds.spacious, tight=False
+            )
         self.query_one(WhyPanel).show_memory(self._shown or self.garden, row)
         self.refresh_bindings()
 
@@ -128,7 +130,7 @@ class MemoriesView(Curating):
         if self._listing_retired or self._list.current is None or self._shown is not self.garden:
             self.follow_selection()
         else:
-            self.app.select(self._list.current)
+            self.grounds.select(self._list.current)
 
     def action_search(self) -> None:
         self._query.focus()
@@ -194,7 +196,7 @@ class MemoriesView(Curating):
             self._show(garden, rows, "retired", keep_cursor)
             return
         try:
-            allowed = matching(garden, filters) & (garden.born | (not self.app.days_ahead))
+            allowed = matching(garden, filters) & (garden.born | (not self.grounds.days_ahead))
         except GardenError as error:
             self._list.empty = str(error)
             self._show(garden, [], "", keep_cursor)
@@ -205,7 +207,7 @@ class MemoriesView(Curating):
             return
         rows = [
             hit.row
-            for hit in self.app.engine.search(query, by_meaning=False, within=garden)
+            for hit in self.grounds.engine.search(query, by_meaning=False, within=garden)
             if allowed[hit.row]
         ]
         # A search that is only being refreshed keeps what meaning found until it has been asked again.
@@ -225,15 +227,17 @@ class MemoriesView(Curating):
                 self._show(garden, rows, "by keyword and meaning", keep or self._list.cursor > 0)
 
         with suppress(ModelsUnavailable):  # the list then goes on saying "by keyword"
-            hits = self.app.engine.search(query, within=garden)
+            hits = self.grounds.engine.search(query, within=garden)
             self.call_later(show, [hit.row for hit in hits if allowed[hit.row]])
 
     def _show(self, garden: Snapshot, rows: list[int], how: str, keep_cursor: bool) -> None:
         self._shown = garden
         found = (
-            keep_cursor and not (self._listing_retired or self.app.selection_lost) and self.app.row in rows
+            keep_cursor
+            and not (self._listing_retired or self.grounds.selection_lost)
+            and self.grounds.row in rows
         )
-        self._list.show(rows, rows.index(self.app.row or 0) if found else None if keep_cursor else 0)
+        self._list.show(rows, rows.index(self.grounds.row or 0) if found else None if keep_cursor else 0)
         self._list.border_title = f"{len(rows):,} {how}"
         if found or not self.display:
             self.follow_selection()
@@ -248,7 +252,11 @@ class MemoriesView(Curating):
             text = look.headline(garden, row)
             text = text.stylize(f"strike {MUTED}", 2) if is_superseded(memory) else text
         badge = (
-            "new " if memory.id in self.app.arrived else "pinned " if memory.pinned else "core " * memory.core
+            "new "
+            if memory.id in self.grounds.arrived
+            else "pinned "
+            if memory.pinned
+            else "core " * memory.core
         )
         tick = words("✓ " if memory.id in self._ticked else "", f"bold {ACCENT}")
         return look.ends(

@@ -110,11 +110,11 @@ class ReflectView(View):
 
     def redraw(self) -> None:
         try:
-            self._journal.show(self.app.engine.history())
+            self._journal.show(self.grounds.engine.history())
         except GardenError as error:
             self._journal.empty = str(error)
             self._journal.show([])
-        self.query_one(Trends).show(past_cycles(self.app.present.corpus))
+        self.query_one(Trends).show(past_cycles(self.grounds.present.corpus))
         self._show_progress()
         self._show_cycle()
 
@@ -159,12 +159,12 @@ class ReflectView(View):
         if proposal.text:
             self.app.push_screen(Write("Reword it", proposal.text, save))
         else:
-            self.app.tell("This proposal has no wording to change.")
+            self.grounds.tell("This proposal has no wording to change.")
 
     def action_apply(self) -> None:
         if cycle := self._cycle:
-            with self.app.complaining():
-                self.app.commit(cycle.plan(self._decided(True), self._decided(False)))
+            with self.grounds.complaining():
+                self.grounds.commit(cycle.plan(self._decided(True), self._decided(False)))
                 self._cycle = None
                 self._list.show([])
                 self._journal.action_move(-self._journal.cursor)
@@ -172,7 +172,7 @@ class ReflectView(View):
 
     def action_undo_entry(self) -> None:
         if entry := self._journal.current:
-            self.app.action_undo(entry.id)
+            self.grounds.action_undo(entry.id)
 
     @work(thread=True, exclusive=True)
     def _run(self) -> None:
@@ -188,7 +188,7 @@ class ReflectView(View):
 
         with suppress(Cancelled):
             try:
-                post(self._finish, self.app.engine.reflect(progress, partial(post, self._end_phase)))
+                post(self._finish, self.grounds.engine.reflect(progress, partial(post, self._end_phase)))
             except GardenError as error:
                 post(self._fail, error)
 
@@ -209,7 +209,7 @@ class ReflectView(View):
 
     def _fail(self, error: GardenError) -> None:
         self._reset()
-        self.app.complain(error)
+        self.grounds.complain(error)
 
     def _reset(self, doing: str = "") -> None:
         self._cycle, self._phases, self._doing, self._verdicts = None, [], doing, {}
@@ -229,7 +229,7 @@ class ReflectView(View):
     def _show_cycle(self) -> None:
         cycle, past, vitals = (
             self._cycle,
-            past_cycles(self.app.present.corpus),
+            past_cycles(self.grounds.present.corpus),
             self.query_one("#vitals", Panel),
         )
         self.refresh_bindings()
@@ -250,7 +250,7 @@ class ReflectView(View):
             vitals.label("Before → after")
             vitals.show(vitals_lines(self._brief, cycle.before, cycle.after(self._decided(True))))
         else:
-            garden = self.app.present
+            garden = self.grounds.present
             vitals.label("Last cycle" if past else "Now")
             vitals.show(
                 vitals_lines(self._brief, past[-1].before, past[-1].after)
@@ -258,7 +258,7 @@ class ReflectView(View):
                 else vitals_lines(self._brief, Cycle(garden, (), (), ()).before)
             )
         if self.has_class("history"):
-            self._journal.describe(self.app.engine, self._detail)
+            self._journal.describe(self.grounds.engine, self._detail)
         elif proposal := self._list.current:
             self._detail.label(words(proposal.kind))
             self._detail.show(self._describe(proposal), proposal.id)
@@ -267,9 +267,9 @@ class ReflectView(View):
             self._detail.show(words("\n\n".join(cycle.notes if cycle else [self.ABOUT]), MUTED))
 
     def _describe(self, proposal: Proposal) -> Content:
-        garden = self.app.present
+        garden = self.grounds.present
         try:
-            change = look.diff(self.app.engine.preview(proposal.plan))
+            change = look.diff(self.grounds.engine.preview(proposal.plan))
         except GardenError as error:
             change = words(str(error), BAD)
         rows = (garden.corpus.rows.get(memory.id) for memory in proposal.memories[:_SOURCES_SHOWN])

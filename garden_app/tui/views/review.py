@@ -81,18 +81,18 @@ class ReviewView(View):
 
     def enter(self) -> None:
         """Start at what has just arrived, else at the selected memory's question, else at the most urgent."""
-        items, row = self._items(), self.app.row
+        items, row = self._items(), self.grounds.row
         selected = None if row is None else self.garden.memories[row]
         starts = (
             index
             for index, item in enumerate(items)
-            if self.app.is_news(item) or (item.kind != "stale" and selected in item.memories)
+            if self.grounds.is_news(item) or (item.kind != "stale" and selected in item.memories)
         )
         self._queue.show(items, next(starts, 0))
         super().enter()
 
     def redraw(self) -> None:
-        garden, was, items = self.app.present, self._queue.current, self._items()
+        garden, was, items = self.grounds.present, self._queue.current, self._items()
         ids = [item.id for item in items]
         # An answer that was undone comes back under the cursor.
         undone = [id for id in self._just_answered if id in ids]
@@ -101,7 +101,7 @@ class ReviewView(View):
         staying = [was.id] if was and was.id in ids and (self._queue.cursor or was.kind != "stale") else []
         wanted = undone or staying
         self._queue.show(items, ids.index(wanted[0]) if wanted else None)
-        unfinished = "incomplete: no models" if self.app.activity.failure else "still looking…"
+        unfinished = "incomplete: no models" if self.grounds.activity.failure else "still looking…"
         self._queue.border_subtitle = words("" if garden.reviewed else unfinished, WARN)
         self._queue.empty = self.waiting(
             "Nothing to review. The garden agrees with itself." if garden.reviewed else "Still looking…"
@@ -116,7 +116,7 @@ class ReviewView(View):
     def pick(self) -> None:
         self.show_item()
         if item := self._queue.current:
-            self.app.select(self.garden.corpus.rows[item.keeper.id])
+            self.grounds.select(self.garden.corpus.rows[item.keeper.id])
 
     def show_item(self) -> None:
         self.refresh_bindings()
@@ -137,8 +137,8 @@ class ReviewView(View):
         change = self.query_one("#change", Panel)
         change.label("Enter verifies it" if item.kind == "stale" else f"Enter keeps {_name(side)}")
         try:
-            patches = self.app.engine.preview(resolve.keep(item, side, self.app.engine.clock()))
-            change.show(look.diff(patches, context=2 * self.app.spacious), (item.id, side))
+            patches = self.grounds.engine.preview(resolve.keep(item, side, self.grounds.engine.clock()))
+            change.show(look.diff(patches, context=2 * self.grounds.spacious), (item.id, side))
         except GardenError as error:
             change.show(words(str(error), BAD))
 
@@ -156,37 +156,37 @@ class ReviewView(View):
     def action_retire(self) -> None:
         if item := self._queue.current:
             plan = resolve.retire(item)
-            self.app.propose(plan, plan.summary)
+            self.grounds.propose(plan, plan.summary)
 
     def action_later(self) -> None:
         self._queue.action_move(1 if self._queue.cursor + 1 < len(self._queue.items) else -self._queue.cursor)
 
     def action_rewrite(self) -> None:
         if item := self._queue.current:
-            text, clock = item.sides[self._side(item)][0].text, self.app.engine.clock
+            text, clock = item.sides[self._side(item)][0].text, self.grounds.engine.clock
             dialog = Write(
-                "Say it once", text, lambda text: self.app.commit(resolve.rewrite(item, text, clock()))
+                "Say it once", text, lambda text: self.grounds.commit(resolve.rewrite(item, text, clock()))
             )
             self.app.push_screen(dialog)
 
     def action_merge_exact(self) -> None:
-        with self.app.complaining():
-            plan = resolve.merge_exact(self._queue.items, self.app.engine.clock())
-            self.app.propose(plan, plan.summary)
+        with self.grounds.complaining():
+            plan = resolve.merge_exact(self._queue.items, self.grounds.engine.clock())
+            self.grounds.propose(plan, plan.summary)
 
     def _answer(self, plan: Callable[[Item, float], Plan]) -> None:
         if item := self._queue.current:
-            with self.app.complaining():
-                self.app.commit(plan(item, self.app.engine.clock()))
+            with self.grounds.complaining():
+                self.grounds.commit(plan(item, self.grounds.engine.clock()))
                 self._just_answered.append(item.id)
 
     def _items(self) -> list[Item]:
-        return sorted(self.app.present.queue, key=lambda item: not self.app.is_news(item))
+        return sorted(self.grounds.present.queue, key=lambda item: not self.grounds.is_news(item))
 
     def _draw_item(self, item: Item, width: int) -> Content:
         (sign, style), stale = _KINDS[item.kind], item.kind == "stale"
         text = one_line(plain(shown(undated(item.sides[item.suggested][0].text))[:400]))
-        badge = words("new " * self.app.is_news(item), ACCENT) + words(
+        badge = words("new " * self.grounds.is_news(item), ACCENT) + words(
             "" if stale else f"{item.confidence:.0%}", MUTED
         )
         return look.ends(words(f"{sign} ", f"bold {style}") + words(text, MUTED * stale), badge, width)
@@ -195,7 +195,7 @@ class ReviewView(View):
         return min(self._leaning.get(item.id, item.suggested), len(item.sides) - 1)
 
     def _show_side(self, card: Panel, item: Item, index: int, *, kept: bool) -> None:
-        garden, side = self.app.present, item.sides[index]
+        garden, side = self.grounds.present, item.sides[index]
         claim, other = side[0], item.sides[index - 1][0]
         memory, row = claim.memory, garden.corpus.rows[claim.memory.id]
         facts = [

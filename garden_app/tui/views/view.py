@@ -1,27 +1,30 @@
 """What all tabs share."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from textual.widget import Widget
 
 from garden_core.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from garden_app.tui.app import GardenApp
+    from garden_app.tui.grounds import Grounds
 
 _BARE = "Nothing grows here yet.\n\nMemories appear as an agent writes them. To add one, press 2 and then n."
 
 
 class View(Widget):
-    """A tab. Only the one in sight is drawn, from what the app holds."""
+    """A tab. Only the one in sight is drawn, from what the grounds hold."""
 
-    app: "GardenApp"
     TITLE: str
     ABOUT: str
 
     @property
+    def grounds(self) -> "Grounds":
+        return cast("Grounds", self.screen)
+
+    @property
     def garden(self) -> Snapshot:
-        return self.app.snapshot
+        return self.grounds.snapshot
 
     def redraw(self) -> None:
         raise NotImplementedError
@@ -38,8 +41,8 @@ class View(Widget):
         """What to say in place of a result, so that an unfinished one never looks like a clean one."""
         if not self.garden.memories:
             return _BARE
-        if self.app.activity.failure:
-            return self.app.activity.failure
+        if self.grounds.activity.failure:
+            return self.grounds.activity.failure
         return (
             otherwise
             if self.garden.web

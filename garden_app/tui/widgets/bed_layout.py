@@ -60,15 +60,14 @@ class Shelf:
 class BedLayout:
     def __init__(self, beds: Sequence[Group], width: int, height: int) -> None:
         self.beds, self.width = beds, width
-        heights = []
-        for planting in _PLANTINGS:
-            self._arrange(planting)
-            heights.append(self.height)
+        self._found: dict[int, tuple[Shelf, Plot, int]] = {}
+        self._arrange(_PLANTINGS[-1])
         # If even the densest must scroll, a little more scrolling buys the plants their stems.
-        room = height if heights[-1] <= height else height * _SCREENS_TO_SCROLL
-        self._arrange(
-            next((p for p, needed in zip(_PLANTINGS, heights, strict=True) if needed <= room), planting)
-        )
+        room = height if self.height <= height else height * _SCREENS_TO_SCROLL
+        for planting in _PLANTINGS if self.height <= room else ():
+            self._arrange(planting)
+            if self.height <= room:
+                break
 
     @property
     def height(self) -> int:
@@ -79,12 +78,14 @@ class BedLayout:
 
     def find(self, row: int) -> tuple[Shelf, Plot, int]:
         """Where a memory grows, with its place in the bed."""
-        return next(
-            (shelf, plot, plot.bed.rows.index(row))
-            for shelf in self.shelves
-            for plot in shelf.plots
-            if row in plot.bed.rows
-        )
+        if row not in self._found:
+            self._found[row] = next(
+                (shelf, plot, plot.bed.rows.index(row))
+                for shelf in self.shelves
+                for plot in shelf.plots
+                if row in plot.bed.rows
+            )
+        return self._found[row]
 
     def spot(self, row: int) -> tuple[int, int]:
         """The column and the ground line of a plant."""

@@ -22,7 +22,7 @@ class Driver:
 
     @property
     def selected(self):
-        return self.app.snapshot.memories[self.app.row]
+        return self.app.grounds.snapshot.memories[self.app.grounds.row]
 
     async def press(self, *keys):
         """All at once, as a terminal may deliver them."""
@@ -47,10 +47,13 @@ class Driver:
 def running():
     @asynccontextmanager
     async def running(root, size=(160, 45), *, wait=True):
-        async with GardenApp(opened(root)).run_test(size=size, notifications=True) as pilot:
+        async with GardenApp(lambda: opened(root)).run_test(size=size, notifications=True) as pilot:
             driver = Driver(pilot)
+            await pilot.app.ready.wait()
             if wait:
-                await driver.until(lambda: driver.app.present.reviewed and not driver.app.activity.doing, 300)
+                await driver.until(
+                    lambda: driver.app.grounds.present.reviewed and not driver.app.grounds.activity.doing, 300
+                )
             yield driver
 
     return running

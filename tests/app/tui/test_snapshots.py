@@ -23,11 +23,12 @@ def test_tab(snap_compare, demo, monkeypatch, tab, size):
     monkeypatch.delenv("NO_COLOR", raising=False)
 
     async def play(pilot):
-        while pilot.app.activity.doing:
+        await pilot.app.ready.wait()
+        while pilot.app.grounds.activity.doing:
             await pilot.pause(0.02)
         await pilot.press(*SCENES[tab])
         await pilot.app.waiting_keys.join()
         await pilot.app.workers.wait_for_complete()
         await pilot.pause()
 
-    assert snap_compare(GardenApp(garden), terminal_size=size, run_before=play)
+    assert snap_compare(GardenApp(lambda: garden), terminal_size=size, run_before=play)

@@ -33,10 +33,10 @@ async def test_walking_the_garden_and_moving_the_clock(running, demo):
         await person.pilot.click("#beds", offset=(2, 2))
         assert "vents jammed shut" in person.selected.text
         assert "hedgehog house" in person.screen
-        traces = (person.app.snapshot.decay.state == 2).sum()
+        traces = (person.app.grounds.snapshot.decay.state == 2).sum()
         await person.press(*"}}}")
         assert "3 months on" in person.screen
-        assert (person.app.snapshot.decay.state == 2).sum() > traces
+        assert (person.app.grounds.snapshot.decay.state == 2).sum() > traces
         await person.press(*"t{{")
         assert "56 days ago" in person.screen
         assert "hedgehog house" not in person.screen
@@ -63,19 +63,19 @@ async def test_outside_writes_show_and_the_cursor_stays(running, folder):
         assert "kettle" in person.selected.text
         log.unlink()
         await person.until(lambda: "kettle" not in person.screen)
-        assert len(person.app.snapshot.memories) == 3
+        assert len(person.app.grounds.snapshot.memories) == 3
 
 
 async def test_search_filter_and_sort(running, demo):
     async with running(demo) as person:
         await person.press("2", "s")
-        assert person.app.row == person.app.snapshot.resonance.argmax()
+        assert person.app.grounds.row == person.app.grounds.snapshot.resonance.argmax()
         await person.type("/honeybees")
         await person.until("by keyword and meaning")
         assert "bees" in person.selected.text
         await person.press("escape", "f", *"gareth", "enter")
         await person.until("person:Gareth")
-        assert person.app.snapshot.speakers[person.app.row] == "Gareth"
+        assert person.app.grounds.snapshot.speakers[person.app.grounds.row] == "Gareth"
 
 
 async def test_curating_and_undoing_it_all(running, folder):
@@ -106,11 +106,11 @@ async def test_keys_that_arrive_together_go_where_they_were_meant(running, folde
     async with running(root) as person:
         await person.press(*"2/pond", "enter")
         assert "heron" in person.selected.text
-        assert person.app.engine.history() == []
+        assert person.app.grounds.engine.history() == []
         await person.press("space", "/", "ctrl+u", *"kettle", "enter", "p")
-        assert [m.text for m in person.app.snapshot.memories if m.pinned] == ["The kettle broke."]
+        assert [m.text for m in person.app.grounds.snapshot.memories if m.pinned] == ["The kettle broke."]
         await person.press("4", "n", *"Tomas", "enter", "n", *"tomas.", "enter")
-        assert [known.name for known in person.app.snapshot.corpus.people.everyone] == ["Tomas"]
+        assert [known.name for known in person.app.grounds.snapshot.corpus.people.everyone] == ["Tomas"]
 
 
 async def test_following_echoes_both_ways(running, demo):
@@ -130,15 +130,15 @@ async def test_trust_flattens_the_curve_before_it_is_saved(running, folder):
     root = folder(NOTES)
     async with running(root) as person:
         await person.press("4", "n", *"Tomas", "enter")
-        row, people = row_of(person.app.snapshot, "Tomas"), root / ".garden" / "people.toml"
-        rate, plot = person.app.snapshot.decay.rate[row], height_of_today(person.screen)
+        row, people = row_of(person.app.grounds.snapshot, "Tomas"), root / ".garden" / "people.toml"
+        rate, plot = person.app.grounds.snapshot.decay.rate[row], height_of_today(person.screen)
         await person.press(*["right"] * 9)
         assert "× 0.10  Tomas, trusted at 0.95" in person.screen
         assert height_of_today(person.screen) > plot + 3
         assert "0.95" not in people.read_text()
         await person.press("enter")
         assert "trust = 0.95" in people.read_text()
-        assert person.app.snapshot.decay.rate[row] == pytest.approx(rate / 10)
+        assert person.app.grounds.snapshot.decay.rate[row] == pytest.approx(rate / 10)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
@@ -190,7 +190,7 @@ async def test_markup_escape_codes_and_secrets_stay_text_in_every_tab(running, f
             await person.until("[/x] [b]bold [[wiki]] <item> ␛[2J")
             assert not re.search("[\x1b\x07]|sk-test-0", person.screen)
         await person.press("escape", "e", "!", "ctrl+s")
-        assert HOSTILE[2:-1] + "!" in [memory.text for memory in person.app.snapshot.memories]
+        assert HOSTILE[2:-1] + "!" in [memory.text for memory in person.app.grounds.snapshot.memories]
 
 
 async def test_without_models_it_browses_and_says_what_is_missing(running, folder, no_models):
