@@ -4,6 +4,7 @@ import sys
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # imports and snapshots make many objects, and hardly any cycles
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
         from garden_app.agent import hook
 

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
+from textual.widgets import ContentSwitcher, Tab, Tabs
 
 from garden_app.text import shown
 from garden_app.tui import look
@@ -21,6 +21,7 @@ from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
 from garden_app.tui.selection import arrivals, find_again, most_resonant
 from garden_app.tui.views.view import View
+from garden_app.tui.widgets.key_bar import KeyBar
 from garden_app.tui.widgets.masthead import masthead
 from garden_app.tui.widgets.panel import Drawn
 from garden_core.clock import DAY
@@ -103,7 +104,7 @@ class Grounds(Screen[None]):
         yield self._masthead
         yield self._tabs
         yield self._switcher
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._set_clock(0)

@@ -251,7 +251,7 @@ async def test_the_app_shows_the_gardens_and_their_conflict(grove, monkeypatch):
 async def test_the_app_opens_while_the_server_is_silent():
     with ExitStack() as server:
         garden = SharedGarden(server.enter_context(silent_server()))
-        async with GardenApp(garden).run_test(size=(160, 45)) as pilot:
+        async with GardenApp(lambda: garden).run_test(size=(160, 45)) as pilot:
             await sees(pilot.app, "connecting")
             server.close()
             await sees(pilot.app, "✕")

@@ -22,7 +22,7 @@ from garden_core.store.columns import Columns
 _MOMENTS_KEPT = 8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Web:
     edition: str
     """Of the corpus that it was woven from."""

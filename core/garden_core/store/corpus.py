@@ -28,7 +28,8 @@ from garden_core.store.table import Table
 SETTINGS_FILE = f"{STATE}/config.toml"
 
 
-@dataclass(frozen=True)
+# No repr: debuggers and crash reports would print every memory.
+@dataclass(frozen=True, repr=False)
 class Corpus:
     root: Path
     format: Format

@@ -15,7 +15,7 @@ _WHOLE = np.dtype((np.void, RECORD.itemsize))
 """NumPy copies records field by field, and plain bytes many times faster."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     memories: tuple[Memory, ...]
     columns: Columns

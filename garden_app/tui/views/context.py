@@ -99,14 +99,14 @@ class ContextView(View):
     @on(RowList.Moved)
     def choose(self) -> None:
         if (row := self._highlighted_row()) is not None:
-            self.app.select(row)
+            self.grounds.select(row)
         self._describe()
 
     @on(RowList.Opened)
     def action_read(self) -> None:
         if self._highlighted_row() is not None:
             self.choose()
-            self.app.action_show_tab("memories")
+            self.grounds.show_tab("memories")
 
     def action_ask(self) -> None:
         self._prompt.focus()
@@ -135,7 +135,7 @@ class ContextView(View):
     @work(thread=True, exclusive=True, group="prompt")
     def _fetch(self, garden: Snapshot, prompt: str) -> None:
         """As the hook does: from keywords while the models are cold, and again once they have answered."""
-        engine, worker = self.app.engine, get_current_worker()
+        engine, worker = self.grounds.engine, get_current_worker()
         ask = partial(engine.context, prompt, agent=garden.corpus.format.name, quick=True, within=garden)
         for by_meaning in (True,) if engine.warm else (False, True) if garden.web else (False,):
             if not worker.is_cancelled:
@@ -167,14 +167,14 @@ class ContextView(View):
 
     @work(thread=True, exclusive=True, group="decisions")
     def _read_decisions(self) -> None:
-        engine = self.app.engine
+        engine = self.grounds.engine
         try:
             self.call_later(self._show_decisions, engine.manifest(0), engine.decisions(_DECISIONS))
         except GardenError as error:
             self.call_later(self._manifest.show, words(one_line(str(error)), BAD))
 
     def _show_decisions(self, manifest: dict[str, Any], decisions: list[Decision]) -> None:
-        self._manifest.show(partial(telling.manifest, manifest, self.app.spacious))
+        self._manifest.show(partial(telling.manifest, manifest, self.grounds.spacious))
         if decisions != self._decisions.items:
             self._decisions.show(decisions)
             self._describe()

@@ -1,6 +1,8 @@
 """The Memories tab: find any memory, read it, and curate it."""
 
+import time
 from collections import Counter
+from functools import partial
 from collections.abc import Callable
 from contextlib import suppress
 from typing import ClassVar
@@ -12,6 +14,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input
+from textual.worker import get_current_worker
 
 from garden_app.text import date, one_line
 from garden_app.tui import look
@@ -20,7 +23,7 @@ from garden_app.tui.look import ACCENT, COOL, MUTED, words
 from garden_app.tui.views.curating import Curating
 from garden_app.tui.widgets.memory_card import MemoryCard, WhyPanel
 from garden_app.tui.widgets.row_list import RowList
-from garden_core.arrays import Floats
+from garden_core.arrays import Flags, Floats
 from garden_core.errors import GardenError, ModelsUnavailable
 from garden_core.memory import Memory
 from garden_core.prose import gist, is_superseded
@@ -28,6 +31,10 @@ from garden_core.recall.filters import FACETS, matching, parse_query, write_filt
 from garden_core.snapshot import Snapshot
 
 RETIRED = "state:retired"
+_BY_BOTH = "by keyword and meaning"
+_LARGEST_SEARCHED_AT_ONCE = 2_000
+_TYPING_SECONDS = 0.08
+"""The models are not asked about a word that is still being typed."""
 _ORDERS: dict[str, Callable[[Snapshot], Floats]] = {
     "newest": lambda garden: np.where(
         garden.planting.timeline.undated, np.inf, -garden.planting.timeline.created
@@ -62,6 +69,8 @@ class MemoriesView(Curating):
         self._order = "newest"
         self._ticked: set[str] = set()
         self._shown: Snapshot | None = None
+        self._asked = ""
+        """What was typed when the list was last filled."""
         self._listing_retired = False
 
     def compose(self) -> ComposeResult:
@@ -205,33 +214,39 @@ class MemoriesView(Curating):
             order = np.argsort(_ORDERS[self._order](garden), kind="stable")
             self._show(garden, order[allowed[order]].tolist(), f"by {self._order}", keep_cursor)
             return
-        rows = [
-            hit.row
-            for hit in self.grounds.engine.search(query, by_meaning=False, within=garden)
-            if allowed[hit.row]
-        ]
-        # A search that is only being refreshed keeps what meaning found until it has been asked again.
-        if keep_cursor and self._shown and garden.web:
-            earlier = (garden.corpus.rows.get(self._shown.memories[row].id) for row in self._list.items)
-            rows = [row for row in dict.fromkeys([*earlier, *rows]) if row is not None]
-        self._show(garden, rows, "by keyword", keep_cursor)
-        if garden.web:
-            self._find_by_meaning(garden, typed, query, allowed.tolist(), keep_cursor)
+        if len(garden.memories) <= _LARGEST_SEARCHED_AT_ONCE:
+            by_keyword = self.grounds.engine.search(query, by_meaning=False, among=allowed, within=garden)
+            self._show_hits(garden, by_keyword.rows.tolist(), "by keyword", keep_cursor)
+        self._search(garden, typed, query, allowed, keep_cursor)
 
     @work(thread=True, exclusive=True)
-    def _find_by_meaning(
-        self, garden: Snapshot, typed: str, query: str, allowed: list[bool], keep: bool
-    ) -> None:
-        def show(rows: list[int]) -> None:
-            if self._query.value == typed and garden is self._shown:
-                self._show(garden, rows, "by keyword and meaning", keep or self._list.cursor > 0)
+    def _search(self, garden: Snapshot, typed: str, query: str, allowed: Flags, keep: bool) -> None:
+        def show(rows: list[int], how: str) -> None:
+            if self._query.value == typed and garden is self.garden:
+                self._show_hits(garden, rows, how, keep or (self._asked == typed and self._list.cursor > 0))
 
-        with suppress(ModelsUnavailable):  # the list then goes on saying "by keyword"
-            hits = self.grounds.engine.search(query, within=garden)
-            self.call_later(show, [hit.row for hit in hits if allowed[hit.row]])
+        worker = get_current_worker()
+        search = partial(self.grounds.engine.search, query, among=allowed, within=garden)
+        try:
+            if len(garden.memories) > _LARGEST_SEARCHED_AT_ONCE:
+                self.call_later(show, search(by_meaning=False).rows.tolist(), "by keyword")
+            time.sleep(_TYPING_SECONDS)
+            if garden.web and not worker.is_cancelled:
+                self.call_later(show, search().rows.tolist(), _BY_BOTH)
+        except ModelsUnavailable:
+            pass  # the list goes on saying "by keyword"
+        except GardenError as error:
+            self.call_later(self.grounds.complain, error)
+
+    def _show_hits(self, garden: Snapshot, rows: list[int], how: str, keep_cursor: bool) -> None:
+        # A search that is only being refreshed keeps what meaning found until it has been asked again.
+        if how != _BY_BOTH and self._asked == self._query.value and self._shown and garden.web:
+            earlier = (garden.corpus.rows.get(self._shown.memories[row].id) for row in self._list.items)
+            rows = [row for row in dict.fromkeys([*earlier, *rows]) if row is not None]
+        self._show(garden, rows, how, keep_cursor)
 
     def _show(self, garden: Snapshot, rows: list[int], how: str, keep_cursor: bool) -> None:
-        self._shown = garden
+        self._shown, self._asked = garden, self._query.value
         found = (
             keep_cursor
             and not (self._listing_retired or self.grounds.selection_lost)

@@ -13,18 +13,24 @@ from garden_app.tui.look import hanging
 Drawing = Callable[[int], Content]
 
 
+def _by_width(drawing: Drawing | Content) -> Drawing:
+    return cache(lambda width: hanging(drawing if isinstance(drawing, Content) else drawing(width), width))
+
+
 class Drawn(Widget):
     """Text that depends on the width, such as bars and lines that end in an ellipsis."""
 
     def __init__(self, drawing: Drawing | Content | None = None, *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.show(drawing or Content())
+        self._at_width = _by_width(drawing or Content())
 
     def show(self, drawing: Drawing | Content) -> None:
-        self._at_width = cache(
-            lambda width: hanging(drawing if isinstance(drawing, Content) else drawing(width), width)
-        )
-        self.refresh(layout=True)
+        """The screen is laid out again only if the height changes, and painted only if the text does."""
+        width, was, self._at_width = self.size.width, self._at_width, _by_width(drawing)
+        if not width or self.get_content_height(None, None, width) != self.size.height:
+            self.refresh(layout=True)
+        elif not was(width).is_same(self._at_width(width)):
+            self.refresh()
 
     def render(self) -> Content:
         return self._at_width(self.size.width)
@@ -48,7 +54,8 @@ class Panel(VerticalScroll):
         self.body.show(drawing)
         if subject != self._subject:
             self._subject = subject
-            self.scroll_home(animate=False)
+            if self.scroll_y:
+                self.scroll_home(animate=False)
 
     def label(self, title: Content | str, subtitle: Content | str = "") -> None:
         """A plain string here must be the app's own words."""

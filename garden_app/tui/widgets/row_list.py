@@ -79,9 +79,10 @@ class RowList(Canvas, Generic[T]):
 
     def action_move(self, steps: int) -> None:
         if len(self.items):
-            self.cursor = max(0, min(self.cursor + steps, len(self.items) - 1))
+            was, self.cursor = self.cursor, max(0, min(self.cursor + steps, len(self.items) - 1))
             self._reveal()
-            self.refresh()
+            for index in (was, self.cursor):
+                self.refresh_lines(index * self._row_height, self._row_height)
             self.post_message(self.Moved(self))
 
     def action_page(self, pages: int) -> None:

@@ -55,8 +55,8 @@ async def test_what_an_agent_remembers_appears_and_its_recall_lifts_its_curve(ru
     async with running(root) as person, Client(build(str(root), lambda: now)) as client:
 
         def salience():
-            garden = person.app.present
-            return garden.decay.salience[garden.row(saying(person.app.engine, "walnuts").id)]
+            garden = person.app.grounds.present
+            return garden.decay.salience[garden.row(saying(person.app.grounds.engine, "walnuts").id)]
 
         await person.press("2")
         await client.call_tool("remember", {"text": "Tamsin is allergic to walnuts."})
