@@ -29,6 +29,7 @@ from garden_core.store.writer import Change
 if TYPE_CHECKING:
     from garden_core.authoring.autographer import Verdict
     from garden_core.authoring.fragment import Fragment
+    from garden_core.recall.candidates import Candidate
     from garden_core.recall.decisions import Decision
     from garden_core.reflection.cycle import Cycle, Phase
 
@@ -37,6 +38,9 @@ _MOST_COMPARED = 40
 
 class Garden(Keeper):
     """A memory folder, opened in place. Looking never writes to it. Safe to share between threads."""
+
+    consult: Callable[[str], Callable[[], tuple[list[Candidate], str]]] | None = None
+    """Starts to ask other gardens. What it returns gives their candidates, and why some may be missing."""
 
     def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
         """Review, then run one cycle. Nothing is written until its plan is applied."""
@@ -84,6 +88,7 @@ class Garden(Keeper):
         budget = settings.budget if budget is None else budget
         if chatter(query):
             return Context("", budget)
+        answer = self.consult(query) if self.consult else lambda: ([], "")
         search = partial(self.search, by_meaning=by_meaning, rerank=not quick, within=snapshot)
         try:
             ranking = ranked(snapshot, query, search)
@@ -91,12 +96,15 @@ class Garden(Keeper):
                 snapshot, query, ranking, loaded_by(agent, snapshot.corpus), budget // LEAST_LINE + 20
             )
             closeness = partial(self._closeness, snapshot, query) if by_meaning and not quick else None
-            return fit(sources.candidates(), query, budget, settings, closeness)
+            own, (shared, shortfall) = sources.candidates(), answer()
+            candidates = sorted([*own, *shared], key=lambda candidate: -candidate.score) if shared else own
+            found = fit(candidates, query, budget, settings, closeness)
+            return replace(found, notes=(shortfall,) if shortfall else ())
         except ModelsUnavailable as error:
             if not by_meaning:
                 raise
             found = self.context(prompt, budget=budget, agent=agent, by_meaning=False, within=snapshot)
-            return replace(found, notes=(f"Matched by keyword only. {error}",))
+            return replace(found, notes=(f"Matched by keyword only. {error}", *found.notes))
 
     def synthesise(self, context: Context) -> Context:
         """The same as one paragraph, by the language model in the user's settings."""

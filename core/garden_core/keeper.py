@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from threading import RLock
+from threading import Event, RLock
 
 import msgspec
 
@@ -30,6 +30,9 @@ _FIRST_STAGE = 4_000
 
 class Keeper:
     """Processes that keep the same folder share their work through its shelf."""
+
+    is_folder = True
+    """Whether another process could open the same garden by its root."""
 
     def __init__(
         self,
@@ -69,6 +72,12 @@ class Keeper:
             if corpus is not self.snapshot.corpus:
                 self._publish(self.snapshot.over(corpus, self.snapshot.web))
             return self.take_over()
+
+    def changes(self, stop: Event) -> Iterator[set[str] | None]:
+        """Yield what to refresh, whenever there may be something."""
+        from garden_core.store.watcher import watch
+
+        return watch(self.root, stop)
 
     def take_over(self) -> Snapshot:
         """Adopt the scores and findings that another process has worked out since."""

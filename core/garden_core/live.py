@@ -12,7 +12,6 @@ from garden_core.errors import GardenError
 from garden_core.keeper import Keeper
 from garden_core.progress import Cancelled
 from garden_core.snapshot import Snapshot
-from garden_core.store.watcher import watch
 from garden_core.tending import start_tender
 
 _RETRY_SECONDS = 60
@@ -35,7 +34,7 @@ class Live:
         self, garden: Keeper, report: Callable[[Snapshot, Activity], None], *, delegate: bool = True
     ) -> None:
         """`report` is called from another thread with the latest; what it was too slow for is skipped."""
-        self._garden, self._report, self._delegate = garden, report, delegate
+        self._garden, self._report, self._delegate = garden, report, delegate and garden.is_folder
         self._dismiss_tender: Callable[[], None] = lambda: None
         self._activity = Activity("Opening")
         self._stopped, self._changed, self._untended = Event(), Event(), Event()
@@ -68,10 +67,15 @@ class Live:
         self._changed.set()
 
     def _watch(self) -> None:
-        for changed in watch(self._garden.root, self._stopped):
+        failed = False
+        for changed in self._garden.changes(self._stopped):
             try:
                 self._garden.refresh(changed)
+                if failed:
+                    failed = False
+                    self._untended.set()
             except GardenError as error:
+                failed = True
                 self._announce(Activity(failure=str(error)))
 
     def _tend(self) -> None:

@@ -170,11 +170,26 @@ class LanguageModelSettings(Section, frozen=True):
     max_tokens: Count = 1_000
 
 
+class SharingSettings(Section, frozen=True):
+    url: str
+    name: str
+    """What the folder itself is shared as, so that it is not told its own memories twice."""
+    trust: dict[str, Share] = field(default_factory=dict)
+    """By garden."""
+    unknown_trust: Share = 0.5
+
+    def __post_init__(self) -> None:
+        if re.search(r"://[^/@]*:.*@|password=", self.url):
+            raise ValueError("a password belongs in ~/.pgpass, not in the url")
+
+
 class UserSettings(Section, frozen=True):
     """The user's own `config.toml`. A folder may come from a stranger, so it cannot name a model."""
 
     models: ModelSettings = field(default_factory=ModelSettings)
     language_model: LanguageModelSettings | None = None
+    sharing: dict[str, SharingSettings] = field(default_factory=dict)
+    """By folder."""
 
 
 S = TypeVar("S", bound=Section)

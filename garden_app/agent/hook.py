@@ -43,7 +43,7 @@ def run(args: list[str]) -> NoReturn:
 def _answer(path: str, options: dict[str, str]) -> None:
     _import_numpy_alone()
     from garden_core.clock import parse_time
-    from garden_core.garden import Garden
+    from garden_core.sharing.opening import open_garden
 
     event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
     if not isinstance(event, dict) or not isinstance(prompt := event.get("prompt"), str):
@@ -52,7 +52,7 @@ def _answer(path: str, options: dict[str, str]) -> None:
         raise GardenError(f"--agent is {' or '.join(AGENTS)}.")
     if (now := parse_time(options["--now"]) if "--now" in options else time.time()) is None:
         raise GardenError("--now takes a time such as 2026-03-14T09:30:00Z.")
-    garden = Garden(
+    garden = open_garden(
         path, format=options.get("--format"), clock=(lambda: now) if "--now" in options else time.time
     )
     budget = int(options.get("--budget", garden.snapshot.corpus.settings.context.budget))
@@ -67,6 +67,8 @@ def _answer(path: str, options: dict[str, str]) -> None:
             )
         sys.stdout.buffer.write(f"{text}\n".encode())
         sys.stdout.flush()
+    for note in context.notes:
+        _complain(note)
     garden.note_recalls(context.recalled)
     if not warm or not garden.snapshot.reviewed:
         garden.tend_later()

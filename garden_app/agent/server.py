@@ -20,12 +20,12 @@ from garden_core.authoring.fragment import Fragment
 from garden_core.clock import Clock
 from garden_core.curation.handover import handover
 from garden_core.errors import GardenError
-from garden_core.garden import Garden
 from garden_core.prose import current, mask
 from garden_core.recall.answers import Answers
 from garden_core.recall.context import query_of
 from garden_core.recall.filters import matching
 from garden_core.recall.quoting import block, safe
+from garden_core.sharing.opening import open_garden
 from garden_core.snapshot import Snapshot
 
 Answer = dict[str, Any]
@@ -215,7 +215,7 @@ def build(path: str, clock: Clock, format: str | None = None) -> MCPServer:
     server = MCPServer(
         "memory-garden", instructions=_INSTRUCTIONS, version=version("garden-app"), log_level="WARNING"
     )
-    tools = Tools(Keeping(lambda: Garden(path, format=format, clock=clock), clock))
+    tools = Tools(Keeping(lambda: open_garden(path, format=format, clock=clock), clock))
     for name in (name for name in vars(Tools) if not name.startswith("_")):
         tool = getattr(tools, name)
         hints = ToolAnnotations(

@@ -1,5 +1,6 @@
 """The `garden` command. The engine is imported inside each command, so that help and errors are instant."""
 
+import gc
 import sys
 
 

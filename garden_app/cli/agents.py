@@ -44,7 +44,7 @@ def context(
     run.report_problems()
     by_meaning = not no_wait
     try:
-        if by_meaning:
+        if by_meaning and run.garden.snapshot.memories:  # a server's are searched where they are
             run.reviewed()
     except ModelsUnavailable as error:
         say(f"garden: Disputes may be missed. {error}", aside=True)

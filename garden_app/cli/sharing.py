@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 import msgspec
 
-from garden_app.cli.shell import ProgressLine, Run, cli, format_option, json_option, now_option, say
+from garden_app.cli.shell import Command, ProgressLine, Run, cli, format_option, json_option, now_option, say
 from garden_app.text import GLYPHS, date
 from garden_core.clock import Clock, iso
 from garden_core.errors import GardenError, ModelsUnavailable
@@ -206,6 +206,25 @@ def _tell(as_json: bool, record: object, for_people: str) -> None:
         click.echo(msgspec.json.encode(record))
     else:
         say(for_people)
+
+
+def run_shared(run: Run, name: str, command: Command, options: dict[str, Any]) -> None:
+    """`list`, `search` and `context` go to the database. Any other command works on a snapshot."""
+    garden = cast("SharedGarden", run.garden)
+    if name in ("list", "search"):
+        gardens, no_wait = options.pop("person"), options.pop("no_wait")
+        query, limit = options.pop("query", ""), options.pop("limit", 0)
+        if any(options.values()):
+            raise click.UsageError("A URL takes one filter, --person GARDEN", click.get_current_context())
+        if name == "list":
+            list_shared(garden, gardens, run.as_json)
+        else:
+            queries = sys.stdin if query == "-" else [query]
+            search_shared(garden, queries, gardens, limit, by_meaning=not no_wait, as_json=run.as_json)
+        return
+    if name != "context":
+        garden.refresh()
+    command(run, **options)
 
 
 def list_shared(garden: "SharedGarden", gardens: Collection[str], as_json: bool) -> None:

@@ -125,9 +125,16 @@ def garden_command(name: str | None = None) -> Callable[[Command], click.Command
     def register(function: Command) -> click.Command:
         @functools.wraps(function)
         def run(path: str, as_json: bool, clock: Clock, format: str | None, **options: Any) -> None:
-            from garden_core.garden import Garden
+            from garden_core.sharing.address import is_url
+            from garden_core.sharing.opening import open_garden
 
-            function(Run(Garden(path, format=format, clock=clock), as_json), **options)
+            opened = Run(open_garden(path, format=format, clock=clock), as_json)
+            if is_url(path):
+                from garden_app.cli.sharing import run_shared
+
+                run_shared(opened, name or function.__name__, function, options)
+            else:
+                function(opened, **options)
 
         return cli.command(name)(click.argument("path")(json_option(now_option(format_option(run)))))
 

@@ -12,6 +12,7 @@ from garden_app.cli.shell import cli, format_option, json_option, now_option, sa
 from garden_core.clock import Clock, day_of
 from garden_core.errors import GardenError
 from garden_core.places import data_dir, existing_folder
+from garden_core.sharing.address import is_url
 
 if TYPE_CHECKING:
     from garden_core.garden import Garden
@@ -25,11 +26,12 @@ def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
     from garden_app.tui.app import GardenApp
 
     def opening() -> "Garden":
-        from garden_core.garden import Garden
+        from garden_core.sharing.opening import open_garden
 
-        return Garden(path, format=format, clock=clock, watched=True)
+        return open_garden(path, format=format, clock=clock, watched=True)
 
-    existing_folder(path)
+    if not is_url(str(path)):
+        existing_folder(path)
     if not _on_a_terminal():
         raise GardenError("The app needs a terminal. `garden status PATH` and `garden list PATH` do not.")
     app = GardenApp(opening)

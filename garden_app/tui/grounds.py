@@ -140,7 +140,8 @@ class Grounds(Screen[None]):
         if after is before:
             return False
         if after.memories is not before.memories:
-            self.arrived |= dict.fromkeys(arrivals(before, after) if added is None else added)
+            if before.memories or self.engine.is_folder:  # a server's first answer is no news
+                self.arrived |= dict.fromkeys(arrivals(before, after) if added is None else added)
             row = None if self.row is None else find_again(before.memories[self.row], before, after)
             nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
             self.row = nearby if row is None else row

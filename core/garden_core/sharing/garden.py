@@ -59,13 +59,14 @@ class SharedGarden(Garden):
     The snapshot holds a share of the memories, and `search` looks among those. `find` and `stream` reach all.
     """
 
+    is_folder = False
+
     def __init__(self, url: str, *, clock: Clock = time.time, most: int = MOST_HELD) -> None:
         self.address = Address(url)
         self.plots: list[Plot] | None = None
         """The gardens at the last fetch. None before the first, and after one that failed."""
         self._most, self._fetching = most, Lock()
         super().__init__(_empty_folder(self.address), clock=clock)
-        self.chosen_format = _Meeting.name  # which no tender knows, so `Live` does the work itself
         self._source = self._fetched = _Fetched(replace(self.snapshot.corpus, format=_Meeting("Shared")))
         super().refresh()
 

@@ -2,9 +2,8 @@
 
 import time
 from collections import Counter
-from functools import partial
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
