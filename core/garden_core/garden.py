@@ -167,13 +167,13 @@ class Garden(Keeper):
 
     def apply(self, plan: Plan) -> Change:
         change = self._writer.apply(self.snapshot.corpus.format, plan, self.clock())
-        self.refresh()
+        self.refresh([patch.file for patch in change.patches] if self.watched else None)
         return change
 
     def undo(self, entry: int | None = None) -> Change:
         """Take back an entry of the journal, or the latest, keeping what others have written since."""
-        change = self._writer.undo(self.refresh().corpus.format, entry)
-        self.refresh()
+        change = self._writer.undo(self.refresh(() if self.watched else None).corpus.format, entry)
+        self.refresh([patch.file for patch in change.patches] if self.watched else None)
         return change
 
     def purge(self, id: str) -> Memory:

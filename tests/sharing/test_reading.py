@@ -241,7 +241,7 @@ async def sees(app, words):
 async def test_the_app_shows_the_gardens_and_their_conflict(grove, monkeypatch):
     monkeypatch.setattr("garden_core.live._LARGEST_TENDED_HERE", -1)
     shared(grove).clear_shelf()
-    async with GardenApp(shared(grove)).run_test(size=(160, 45)) as pilot:
+    async with GardenApp(lambda: shared(grove)).run_test(size=(160, 45)) as pilot:
         await sees(pilot.app, "3 shared gardens")
         await pilot.press("5")
         await sees(pilot.app, "birch/memory/2026-08-21.md")

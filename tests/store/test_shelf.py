@@ -154,3 +154,23 @@ def test_reopening_loads_no_heavy_library(demo):
     said = subprocess.run([sys.executable, "-c", code, demo], capture_output=True, text=True).stdout.split()
     assert said[0] == "True"
     assert not {"scipy", "networkx", "markdown_it", "chardet", "faiss", "py3langid"} & set(said)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        '\n[[memories]]\ntimestamp = "2026-08-01"\ncontent = "New."\n[memories.metadata]\nspeaker = "Ines"\n',
+        'speaker = "Tomas"\n',
+        '[[memories]]\ntimestamp = "03/06/2025"\ncontent = "Unclear."\n',
+        '[[memories]]\ncontent = "Half writ',
+        '[[memories]]\ntimestamp = "2026-08-01"\ncontent = "New."\n[metadata]\nversion = 3\n',
+    ],
+)
+def test_what_is_appended_to_a_large_log_reads_as_the_whole_would(tail, folder):
+    entries = (f'[[memories]]\ntimestamp = "2026-07-01"\ncontent = "Entry {n}."\n' for n in range(2_000))
+    log = "[metadata]\nversion = 2\n" + "".join(entries)
+    garden = opened(folder({"memory_log_v2.toml": log}))
+    before = what_is_read(garden)
+    write_files(garden.root, {"memory_log_v2.toml": log + tail})
+    garden.refresh()
+    assert before != what_is_read(garden) == what_is_read(afresh(garden.root))

@@ -88,6 +88,10 @@ class Format(ABC):
     def read(self, file: str, text: str) -> list[Memory]:
         """Raises Unreadable if none of the text makes sense. Copies may share an id."""
 
+    def read_appended(self, file: str, text: str, start: int) -> list[Memory] | None:
+        """The memories of whole lines added at `start` to a sound file. None if it must all be read again."""
+        return None
+
     def flaw(self, text: str, memories: Sequence[Memory]) -> str:
         """What is wrong with a file that could be read only in part."""
         return ""

@@ -1,11 +1,13 @@
 """Child1's TOML log: `[[<type>.entries]]` in version 1, `[[memories]]` in version 2."""
 
-import tomllib
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+
+from msgspec.structs import replace
 
 from garden_core.clock import iso
 from garden_core.errors import Unreadable
@@ -19,6 +21,7 @@ from garden_core.plan import Add, Authorship
 V1, V2 = "memory_log.toml", "memory_log_v2.toml"
 MANIFEST = "memory_manifest.toml"
 _LOGS = (V2, f"memory/{V2}", V1, f"memory/{V1}")
+_OPENS_AN_ENTRY = re.compile(r"\s*\[\[memories\]\]")
 
 Entry = dict[str, Any]
 Key = tuple[str, ...]
@@ -56,6 +59,19 @@ class Child1(Format):
         ]
         return sorted((memory for memory in memories if memory.text), key=lambda memory: memory.line)
 
+    def read_appended(self, file: str, text: str, start: int) -> list[Memory] | None:
+        tail = text[start:]
+        keys = {header.key for header in table_headers(tail)} if _OPENS_AN_ENTRY.match(tail) else set()
+        # Anything but more entries of the log's own kind could clash with what stands above.
+        if {key[0] for key in keys} != {"memories"} or text.find("[[memories]]", 0, start) < 0:
+            return None
+        try:
+            found, above = self.read(file, tail), text.count("\n", 0, start)
+        except Unreadable:
+            return None
+        unclear = any(memory.dated != "stated" for memory in found)
+        return None if unclear else [replace(memory, line=memory.line + above) for memory in found]
+
     def flaw(self, text: str, memories: Sequence[Memory]) -> str:
         if all(memory.dated == "stated" for memory in memories):
             return ""
@@ -76,7 +92,7 @@ class Child1(Format):
         key = ("memories",) if self.log.endswith(V2) else (kind, "entries")
         lines = files.lines(self.log)
         text = "".join(lines)
-        if key in dict(entry_lists(parse(text))) and all(h.key != key for h in table_headers(text)):
+        if all(h.key != key for h in table_headers(text)) and key in dict(entry_lists(parse(text))):
             with _document(lines, 0, len(lines)) as document:
                 dict(entry_lists(document))[key].append(entry)
         else:
@@ -105,9 +121,11 @@ class Child1(Format):
 
 
 def parse(text: str) -> Entry:
+    import rtoml  # ten times as fast as tomllib, and a log can be many megabytes
+
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return rtoml.loads(text)
+    except ValueError as error:
         raise Unreadable(f"it is not valid TOML: {error}") from error
 
 

@@ -47,7 +47,8 @@ class Offers:
 
     def _can_apply(self, proposal: Proposal) -> bool:
         """A file may be closed to edits, or core memory full."""
-        files = {memory.file for memory in proposal.memories if memory.id in proposal.changed}
+        changed = proposal.changed
+        files = {memory.file for memory in proposal.memories if memory.id in changed}
         if not proposal.added and files <= self._editable:
             return True
         # Room that another proposal would free does not count, because that one may be rejected.

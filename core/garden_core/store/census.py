@@ -97,12 +97,16 @@ def find_again(present: Sequence[Memory], wanted: Sequence[Memory]) -> list[Memo
     copies: dict[tuple[str, str], dict[int, Memory]] = defaultdict(dict)
     for position, memory in enumerate(present):
         copies[memory.file, memory.text][position] = memory
-    found = []
+    found, positions = [], {memory.id: position for position, memory in enumerate(present)}
     for memory in wanted:
         if not (own := copies[memory.file, memory.text]):
             raise Conflict(
                 f"The memory at {memory.place} has changed or gone since it was read. Look at it again."
             )
+        same = own.get(positions.get(memory.id, -1))
+        if same and (same.context, same.line) == (memory.context, memory.line):
+            found.append(own.pop(positions[memory.id]))
+            continue
         *_, position = min(
             (
                 m.context != memory.context,

@@ -3,7 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import attrgetter
+from itertools import compress, count
+from operator import attrgetter, ne
+from typing import NamedTuple
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -18,12 +21,23 @@ from garden_core.store.folder import Folder
 from garden_core.store.table import Table
 
 _FILE = attrgetter("file")
+_LARGE = 100_000
+
+Print = tuple[int, int]
+"""The length of a text and its checksum."""
 
 
 @lru_cache(maxsize=4)
 def parse(format: Format, file: str, text: str) -> tuple[Memory, ...]:
     """Remembered, as a change reads its file for the preview, the write and the next snapshot."""
     return tuple(format.read(file, text))
+
+
+class _Found(NamedTuple):
+    memories: list[Memory]
+    flaw: str = ""
+    appended: bool = False
+    """These come after the file's known memories, rather than in their place."""
 
 
 class Reader:
@@ -34,6 +48,8 @@ class Reader:
         """What the files say, in the order of their names and lines."""
         self.flaws: dict[str, str] = {}
         """What is wrong with each file that could not be read whole."""
+        self.prints: dict[str, Print] = {}
+        """Of each large file that was sound when last read."""
         self._twice = self._linked_twice()
         self._first_seen = Cache(f"first seen in {folder.root}")
 
@@ -41,15 +57,19 @@ class Reader:
         twice = self._linked_twice()
         files, self._twice = {*changed, *(twice ^ self._twice)}, twice
         held = (f for f in files if f in self.folder.files and f not in twice and self.format.holds(f))
-        fresh = {file: self._parse(file) for file in held}
-        self._guess_dates([memories for memories, _ in fresh.values()])
+        prints = {file: self.prints.pop(file) for file in files & self.prints.keys()}
+        fresh = {file: self._parse(file, prints.get(file)) for file in held}
+        self._guess_dates([found.memories for found in fresh.values()])
         self.flaws = {file: flaw for file, flaw in self.flaws.items() if file not in files}
-        self.flaws |= {file: flaw for file, (_, flaw) in fresh.items() if flaw}
+        self.flaws |= {file: found.flaw for file, found in fresh.items() if found.flaw}
         old, cuts = self.table.memories, []
         for file in sorted(files):
-            start, end = bisect_left(old, file, key=_FILE), bisect_right(old, file, key=_FILE)
-            if (found := tuple(fresh[file][0]) if file in fresh else ()) != old[start:end]:
-                cuts.append((start, end, found))
+            found, _, appended = fresh.get(file) or _Found([])
+            end = bisect_right(old, file, key=_FILE)
+            start = end if appended else bisect_left(old, file, key=_FILE)
+            same = next(compress(count(), map(ne, found, old[start:end])), min(len(found), end - start))
+            if same < max(len(found), end - start):
+                cuts.append((start + same, end, found[same:]))
         if cuts:
             self.table = self.table.spliced(cuts)
 
@@ -76,16 +96,24 @@ class Reader:
             seen.add(target)
         return twice
 
-    def _parse(self, file: str) -> tuple[list[Memory], str]:
-        """A file's memories, and what is wrong with it."""
+    def _parse(self, file: str, before: Print | None) -> _Found:
         try:
             text = self.folder.read(file)
-            memories = list(parse(self.format, file, text))
-            return memories, self.format.flaw(text, memories)
+            grown = before and text[before[0] - 1 : before[0]] == "\n" and _print(text[: before[0]]) == before
+            if before and before == _print(text):
+                found = _Found([], appended=True)
+            elif before and grown and (more := self.format.read_appended(file, text, before[0])) is not None:
+                found = _Found(more, appended=True)
+            else:
+                memories = list(parse(self.format, file, text))
+                found = _Found(memories, self.format.flaw(text, memories))
+            if len(text) > _LARGE and not found.flaw:
+                self.prints[file] = _print(text)
+            return found
         except GardenError as error:
             if isinstance(error.__cause__, OSError):  # which may pass, and leave the stamp as it is
                 self.folder.unsettled.add(file)
-            return [], str(error)
+            return _Found([], str(error))
 
     def _guess_dates(self, files: list[list[Memory]]) -> None:
         """Date what states no date, in place."""
@@ -104,6 +132,10 @@ class Reader:
         stored = {id: repr(time).encode() for id, time in seen.items()}
         self._first_seen.put({id: value for id, value in stored.items() if value != known.get(id)})
         return seen
+
+
+def _print(text: str) -> Print:
+    return len(text), crc32(text.encode(errors="surrogatepass"))
 
 
 def _dated(memory: Memory, seen: float, now: float) -> Memory:

@@ -25,7 +25,7 @@ from garden_core.store.folder import Folder, Stamp
 from garden_core.store.ledger import Ledger, StoredMark
 from garden_core.store.marks import with_marks
 from garden_core.store.people import People, read_people
-from garden_core.store.reader import Reader
+from garden_core.store.reader import Print, Reader
 from garden_core.store.shelf import Shelf
 from garden_core.store.table import Table
 
@@ -42,6 +42,7 @@ class _Read(Struct):
     header_keys: dict[str, tuple[str, ...]]
     problems: list[Problem]
     flaws: dict[str, str]
+    prints: dict[str, Print]
     memories: tuple[Memory, ...]
 
 
@@ -83,7 +84,7 @@ class Source:
         try:
             reader = self._read_files(changed, people)
         except BaseException:
-            folder.unsettled |= changed  # so that the next look reads them
+            self._reader = None  # it is half updated, so the next look starts afresh
             raise
         found = reader.as_of(now)
         try:
@@ -121,7 +122,7 @@ class Source:
             folder, reader, table = self._folder, self._reader, self._reader.table
             listed = folder.files, folder.links, folder.unsettled, folder.header_keys, folder.problems
             read = np.frombuffer(
-                msgspec.msgpack.encode(_Read(*listed, reader.flaws, table.memories)), np.uint8
+                msgspec.msgpack.encode(_Read(*listed, reader.flaws, reader.prints, table.memories)), np.uint8
             )
             lens = replace(table.lens, people=People(table.lens.people.everyone))
             self._shelf.put(_SHELVED, _Reading(read, table.columns, lens, reader.format, self._recognised))
@@ -139,7 +140,7 @@ class Source:
         folder.files, folder.links, folder.unsettled = read.files, read.links, read.unsettled
         folder.header_keys, folder.problems = read.header_keys, read.problems
         reader = Reader(folder, kept.format, Table(read.memories, kept.columns, kept.lens))
-        reader.flaws, self._recognised = read.flaws, kept.recognised
+        reader.flaws, reader.prints, self._recognised = read.flaws, read.prints, kept.recognised
         return reader
 
     def _read_files(self, changed: set[str], people: People) -> Reader:
