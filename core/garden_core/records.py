@@ -1,8 +1,10 @@
 """The engine's answers as JSON-ready records. Their keys are a contract: add to them, never rename."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -14,9 +16,6 @@ from garden_core.prose import is_superseded
 from garden_core.recall.context import Context
 from garden_core.recall.decisions import Decision, kept_decisions
 from garden_core.recall.manifest import sessions
-from garden_core.reflection.cycle import Cycle
-from garden_core.reflection.proposal import Proposal
-from garden_core.reflection.upkeep import is_crowded
 from garden_core.review.queue import Item
 from garden_core.significance.decay import STATES
 from garden_core.significance.explanation import decay_parts, reaches, resonance_parts, weight_parts
@@ -26,6 +25,10 @@ from garden_core.snapshot import Snapshot
 from garden_core.store.ledger import Entry
 from garden_core.store.patch import Patch
 from garden_core.store.writer import Change
+
+if TYPE_CHECKING:
+    from garden_core.reflection.cycle import Cycle
+    from garden_core.reflection.proposal import Proposal
 
 Record = dict[str, Any]
 _MOST_CHOSEN = 20
@@ -108,6 +111,8 @@ def explained_record(garden: Snapshot, row: int) -> Record:
 
 
 def status_record(garden: Snapshot) -> Record:
+    from garden_core.reflection.upkeep import is_crowded
+
     corpus = garden.corpus
 
     def counts(names: tuple[str, ...], column: Any) -> dict[str, int]:

@@ -14,6 +14,7 @@ from garden_app.cli.shell import (
     format_option,
     garden_command,
     now_option,
+    path_argument,
     say,
     wait_option,
 )
@@ -101,7 +102,7 @@ def manifest(run: Run) -> None:
 
 
 @cli.command()
-@click.argument("path")
+@path_argument()
 @budget_option
 @click.option(
     "--agent", type=click.Choice(prompt_hook.AGENTS), help="Whose prompt it is; claude-code by default."
@@ -121,7 +122,7 @@ def hook(**_: object) -> None:
 
 
 @cli.command()
-@click.argument("path")
+@path_argument()
 @now_option
 @format_option
 def mcp(path: str, clock: Clock, format: str | None) -> None:

@@ -1,9 +1,12 @@
 """Answers as people read them."""
 
+from __future__ import annotations
+
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 
@@ -12,14 +15,11 @@ from garden_app.cli.shell import say
 from garden_app.text import GLYPHS, bar, date, glyph, one_line, percent
 from garden_core.clock import day_of
 from garden_core.curation.handover import handover
-from garden_core.curation.repairs import Repair
 from garden_core.memory import Memory
 from garden_core.plan import Plan
 from garden_core.prose import counted, gist
 from garden_core.recall.decisions import Decision, kept_decisions
 from garden_core.records import Record
-from garden_core.reflection.cycle import Cycle
-from garden_core.reflection.proposal import Proposal
 from garden_core.review.queue import Item
 from garden_core.significance.decay import STATES
 from garden_core.significance.explanation import Part, decay_parts, reaches, resonance_parts, weight_parts
@@ -27,6 +27,11 @@ from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
 from garden_core.store.patch import Patch
 from garden_core.store.writer import Change
+
+if TYPE_CHECKING:
+    from garden_core.curation.repairs import Repair
+    from garden_core.reflection.cycle import Cycle
+    from garden_core.reflection.proposal import Proposal
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_SHOWN = 4

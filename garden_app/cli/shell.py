@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
+from click.shell_completion import CompletionItem
 
 from garden_app.text import shown
 from garden_core.clock import Clock, parse_time
@@ -57,6 +58,15 @@ def _clock(_: click.Context, __: click.Parameter, typed: str | None) -> Clock:
     if (moment := parse_time(typed)) is None:
         raise click.BadParameter(f"{typed!r} is not a time such as 2026-03-14 or 2026-03-14T09:30:00Z")
     return lambda: moment
+
+
+def path_argument(*, required: bool = True) -> Callable[[Command], Command]:
+    """The shell completes folders. Checking is left to the engine, since a URL may stand here."""
+
+    def folders(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+        return [CompletionItem(typed, type="dir")]
+
+    return click.argument("path", required=required, shell_complete=folders)
 
 
 now_option = click.option("--now", "clock", metavar="TIME", callback=_clock, help="Act as at this ISO time.")
@@ -136,6 +146,6 @@ def garden_command(name: str | None = None) -> Callable[[Command], click.Command
             else:
                 function(opened, **options)
 
-        return cli.command(name)(click.argument("path")(json_option(now_option(format_option(run)))))
+        return cli.command(name)(path_argument()(json_option(now_option(format_option(run)))))
 
     return register

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from garden_app.cli.shell import cli, format_option, json_option, now_option, say
+from garden_app.cli.shell import cli, format_option, json_option, now_option, path_argument, say
 from garden_core.clock import Clock, day_of
 from garden_core.errors import GardenError
 from garden_core.places import data_dir, existing_folder
@@ -57,7 +57,7 @@ def _announce(root: Path, as_json: bool, what: str) -> None:
 
 
 @cli.command("open")
-@click.argument("path", required=False)
+@path_argument(required=False)
 @now_option
 @format_option
 @json_option
@@ -83,7 +83,7 @@ def open_app(path: str | None, clock: Clock, format: str | None, as_json: bool) 
 
 
 @cli.command()
-@click.argument("path", required=False)
+@path_argument(required=False)
 @click.option("--no-open", is_flag=True, help="Only make the folder.")
 @now_option
 @json_option
@@ -96,7 +96,7 @@ def demo(path: str | None, no_open: bool, clock: Clock, as_json: bool) -> None:
 
 
 @cli.command()
-@click.argument("path")
+@path_argument()
 @now_option
 @json_option
 def init(path: str, clock: Clock, as_json: bool) -> None:

@@ -18,7 +18,6 @@ SELF = "I am the one who notices, and I keep what others drop."
 PEOPLE = "[people.Ines]\ntrust = 0.95\n[people.Marta]\ntrust = 0.85\n[people.Tomas]\ntrust = 0.8\n"
 ALLOWED = "[symbolic_permissions]\nmemory_authoring = true\n"
 MANIFEST = ".garden/memory_manifest.toml"
-MARKS_LACK_AUTHORSHIP = pytest.mark.xfail(strict=True, reason="store.marks does not read the authored mark")
 
 
 @pytest.mark.parametrize(
@@ -121,7 +120,7 @@ def test_it_writes_in_any_format_and_is_undone(tmp_path, form):
     assert contents(root) == before
 
 
-@pytest.mark.parametrize("form", ["child1-v2", pytest.param("openclaw", marks=MARKS_LACK_AUTHORSHIP)])
+@pytest.mark.parametrize("form", ["child1-v2", "openclaw"])
 def test_what_the_agent_chose_fades_at_half_the_rate(tmp_path, form):
     garden = opened(copy_form(form, tmp_path))
     memory = garden.remember(BIRTH).memory

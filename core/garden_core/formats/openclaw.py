@@ -1,15 +1,9 @@
 """An OpenClaw workspace: curated files that are injected, and logs that are searched."""
 
-import os
-import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from hashlib import sha256
 from itertools import accumulate
-from pathlib import Path
 
-from garden_core.errors import GardenError
 from garden_core.formats.base import Files, Listing, Unloaded
 from garden_core.formats.blocks import Block
 from garden_core.formats.editing import split_lines
@@ -110,40 +104,3 @@ def _injected(folder: Listing) -> Iterator[tuple[str, str, int]]:
 
 def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
-
-
-def is_tracked(path: Path) -> bool:
-    """Whether a live OpenClaw keeps this file's hash, and so would distrust it after an outside edit.
-
-    Any folder above the file may be the workspace, because a person can open a part of one.
-    """
-    if path.suffix != ".md":
-        return False
-    homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
-    keys = [
-        f"{_hex(os.path.normcase(workspace))}:{_hex(path.relative_to(workspace).as_posix())}"
-        for workspace in path.parents
-    ]
-    states = (home / "state" / "openclaw.sqlite" for home in homes)
-    return any(_has_record(state, keys) for state in states if os.access(state, os.F_OK))
-
-
-def _has_record(state: Path, keys: list[str]) -> bool:
-    query = (
-        "SELECT 1 FROM plugin_state_entries WHERE plugin_id = 'core:memory-artifact-provenance'"
-        " AND namespace = 'workspace-files' AND entry_key = ?"
-    )
-    try:
-        with closing(sqlite3.connect(f"{state.absolute().as_uri()}?mode=ro", uri=True)) as db:
-            recorded = db.execute(
-                "SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'"
-            ).fetchone()
-            return bool(recorded) and any(db.execute(query, (key,)).fetchone() for key in keys)
-    except sqlite3.Error as error:
-        raise GardenError(
-            f"Cannot tell whether OpenClaw would distrust an edit: {state} gives “{error}”. Try again."
-        ) from error
-
-
-def _hex(text: str) -> str:
-    return sha256(os.fsencode(text)).hexdigest()

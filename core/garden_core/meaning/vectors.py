@@ -35,7 +35,7 @@ def reading(memory: Memory) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def _passages(text: str) -> tuple[str, ...]:
+def passages_of(text: str) -> tuple[str, ...]:
     if len(text.encode()) <= _PASSAGE_BYTES:
         return (" ".join(text.split()),)
     passages, size = [""], 0
@@ -53,11 +53,11 @@ def _passages(text: str) -> tuple[str, ...]:
 def forget(memory: Memory, wordings: Iterable[str], models: Models) -> None:
     """Drop the cached vectors of a memory's passages and sentences, in each of these wordings."""
     texts = [reading(replace(memory, text=wording)) for wording in wordings]
-    models.forget([part for text in texts for part in (*_passages(text), *sentences(text))])
+    models.forget([part for text in texts for part in (*passages_of(text), *sentences(text))])
 
 
 def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> Vectors:
-    split = [_passages(text) for text in texts]
+    split = [passages_of(text) for text in texts]
     passages = [passage for own in split for passage in own]
     owners = np.repeat(np.arange(len(texts)), [len(own) for own in split])
     unreadable = foreign(passages)

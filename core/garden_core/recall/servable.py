@@ -1,11 +1,11 @@
 """What an agent may be told: nothing that a person has put aside, even if a file still says it."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
+from garden_core.formats.provenance import is_untrusted
 from garden_core.memory import Memory
 from garden_core.prose import COMMENT, current, has_words, letters, plain, undated
-from garden_core.recall.quarantine import Quarantine
 from garden_core.store.corpus import Corpus
 from garden_core.store.ledger import StoredMark
 from garden_core.store.patch import lines_of
@@ -16,7 +16,7 @@ class Servable:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._quarantine = Quarantine(corpus.root)
+        self._untrusted = cache(lambda file: is_untrusted(corpus.root / file))
 
     def text(self, memory: Memory) -> str:
         """What it says now, with secrets still in it. Empty if it must not be served."""
@@ -30,7 +30,7 @@ class Servable:
         return memory.title if memory.title and memory.file not in self._rewritten else ""
 
     def trusts(self, file: str) -> bool:
-        return file not in self._quarantine
+        return not self._untrusted(file)
 
     def stands(self, memory: Memory) -> bool:
         """Whether all of it may be served."""

@@ -10,7 +10,7 @@ from garden_core.arrays import Floats
 from garden_core.errors import GardenError
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
-from garden_core.meaning.vectors import _passages, reading
+from garden_core.meaning.vectors import passages_of, reading
 from garden_core.memory import digest
 from garden_core.progress import Progress, quiet
 from garden_core.sharing.address import Address
@@ -119,7 +119,7 @@ def _drifted(now: Scores, sent: Scores) -> bool:
 
 def _embedded(entries: Sequence[Entry], parcel: Parcel, models: Models) -> tuple[list[str], Floats]:
     """A vector for each passage that the garden's model can read, and the id of its memory."""
-    pairs = [(entry.memory.id, text) for entry in entries for text in _passages(reading(entry.memory))]
+    pairs = [(entry.memory.id, text) for entry in entries for text in passages_of(reading(entry.memory))]
     if not parcel.multilingual:
         pairs = list(compress(pairs, ~foreign([text for _, text in pairs])))
     return [id for id, _ in pairs], models.encode(parcel.model, [text for _, text in pairs])

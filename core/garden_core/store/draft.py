@@ -12,7 +12,7 @@ from garden_core.errors import Conflict, GardenError, Unreadable
 from garden_core.formats import Format
 from garden_core.formats.blocks import ends_like_a_label
 from garden_core.formats.editing import replace_all
-from garden_core.formats.openclaw import is_tracked
+from garden_core.formats.provenance import is_tracked
 from garden_core.memory import Memory
 from garden_core.places import locate
 from garden_core.plan import Add, Evict, Mark, Plan, Restore, Retire, Revise, Rewrite, Shelve

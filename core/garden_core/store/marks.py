@@ -109,6 +109,8 @@ def _with_mark(memory: Memory, mark: StoredMark, value: str) -> Memory:
             return replace(memory, pinned=value != "off")
         case "verify":
             return replace(memory, verified=max(mark.at, memory.verified or mark.at))
+        case "authored":
+            return replace(memory, self_authored=True)
         case "formative":
             return replace(memory, formative=True)
         case "link" if value not in memory.links:

@@ -35,9 +35,7 @@ class Table:
     def values(self, column: str, value_of: Callable[[Memory], str]) -> tuple[list[str], Ints]:
         """The distinct texts behind a column of hashes, and which of them each row has."""
         keys = self.columns[column].copy()
-        number = np.searchsorted(distinct := np.unique(keys), keys)
-        holder = np.zeros(len(distinct), int)
-        holder[number] = np.arange(len(number))
+        _, holder, number = np.unique(keys, return_index=True, return_inverse=True)
         return [value_of(self.memories[row]) for row in holder.tolist()], number
 
     def spoken_by(self, people: People, newcomer: str) -> "Table":

@@ -8,7 +8,7 @@ from pathlib import Path
 from garden_core.clock import DAY
 from garden_core.errors import Conflict, GardenError
 from garden_core.formats import Format, recognise
-from garden_core.formats.openclaw import is_tracked
+from garden_core.formats.provenance import is_tracked
 from garden_core.memory import Memory
 from garden_core.places import STATE, locate
 from garden_core.plan import Plan
