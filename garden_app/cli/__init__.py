@@ -5,11 +5,14 @@ import sys
 
 
 def main() -> None:
-    gc.set_threshold(50_000, 20, 100)  # imports and snapshots make many objects, and hardly any cycles
+    gc.set_threshold(400_000)  # imports and snapshots make many objects, and hardly any cycles
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
         from garden_app.agent import hook
 
         hook.run(sys.argv[2:])
     from garden_app.cli.commands import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # spares a last collection on the way out

@@ -11,7 +11,9 @@ def crowd(seed, size):
     themes = chance.normal(size=(30, 24))
     vectors = unit((themes[chance.integers(30, size=size)] + chance.normal(size=(size, 24))).astype("f4"))
     vectors[::50] = 0
-    return vectors, np.where(chance.random(size) < 0.1, TIMELESS, chance.integers(40, size=size))
+    return neighbours.to_grid(vectors), np.where(
+        chance.random(size) < 0.1, TIMELESS, chance.integers(40, size=size)
+    )
 
 
 def test_earlier_neighbours_are_the_nearest_from_earlier_days():

@@ -67,3 +67,13 @@ def test_no_process_but_the_worker_imports_torch(demo):
         "Garden(sys.argv[1]).settle(); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, demo], check=False).returncode == 0
+
+
+def test_a_garden_changes_its_encoder_once_it_has_grown_foreign(folder):
+    crops = ("beans", "peas", "leeks", "onions", "kale", "chard", "beets", "corn", "figs", "pears")
+    lines = [f"- The {crop} need water in the morning." for crop in crops]
+    garden = opened(folder({"a.md": "\n".join([*lines, f"- {CHINESE[0]}"])}))
+    assert not garden.settle().web.vectors.multilingual
+    (garden.root / "b.md").write_text(CHINESE[1], "utf-8")
+    garden.refresh()
+    assert garden.settle().web.vectors.multilingual

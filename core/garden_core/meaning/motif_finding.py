@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from garden_core.arrays import Flags, Floats, Ints, Lists, ranks, unit
-from garden_core.meaning.language import foreign
+from garden_core.arrays import Flags, Floats, Ints, Lists, ranks
 from garden_core.meaning.motifs import Motifs
-from garden_core.meaning.terms import Uses, Vocabulary, count_terms, distinct
-from garden_core.meaning.words import subject_words
+from garden_core.meaning.terms import Uses, Vocabulary, Words, count_terms, distinct
 from garden_core.settings import EchoSettings
 
 _COMMON_IN_ANY_GARDEN = 20
@@ -23,11 +21,10 @@ Pairs = tuple[Ints, Ints]
 
 
 def find_motifs(
-    texts: Sequence[str], tags: Sequence[Sequence[str]], vectors: Floats, settings: EchoSettings
+    words: Words, tags: Sequence[Sequence[str]], vectors: Floats, settings: EchoSettings
 ) -> Motifs:
-    words = [subject_words(text, other) for text, other in zip(texts, foreign(texts).tolist(), strict=True)]
-    vocabulary, size = Vocabulary(), len(texts)
-    uses = count_terms(words, vocabulary)
+    vocabulary, size = Vocabulary(words.vocabulary), len(tags)
+    uses = count_terms(words.used, vocabulary)
     tagged, tag = vocabulary.numbered([[tag.lower() for tag in own] for own in tags])
     terms = sorted(vocabulary)
     alphabetical = np.argsort([vocabulary[term] for term in terms])
@@ -71,11 +68,17 @@ def _focus(holding: Uses, shared: Flags, vectors: Floats) -> Floats:
     readable = np.asarray(vectors.any(axis=1))
     if len(vectors) <= _COMMON_IN_ANY_GARDEN or not readable.any():
         return focus
-    centred = unit(vectors - vectors.sum(axis=0) / np.float32(readable.sum()))
+    # Each vector is centred and scaled to length 1, but only within the sums: a copy of all would be large.
+    centre = vectors.sum(axis=0, dtype=float) / readable.sum()
+    squares = (
+        np.einsum("ij,ij->i", vectors, vectors) - 2 * (vectors @ centre.astype(np.float32)) + centre @ centre
+    )
+    scale = (readable / np.sqrt(squares.clip(1e-6))).astype(np.float32)
     members = scipy.sparse.csr_array(
-        (readable[holding.text].astype(np.float32), (holding.term, holding.text)), (len(shared), len(vectors))
+        (scale[holding.text], (holding.term, holding.text)), (len(shared), len(vectors))
     )[shared]
-    counted = members.sum(axis=1)
-    pair_sums = np.square(members @ centred).sum(axis=1) - counted
+    counted = np.bincount(holding.term, readable[holding.text], len(shared))[shared]
+    sums = members @ vectors - np.outer(members.sum(axis=1), centre.astype(np.float32))
+    pair_sums = np.square(sums).sum(axis=1) - counted
     focus[shared] = np.where(counted > 1, pair_sums / (counted * (counted - 1)).clip(1), _LEAST_FOCUS)
     return focus

@@ -6,12 +6,13 @@ import numpy as np
 
 from garden_core.arrays import NOBODY, Flags, Floats, Ints, grouped
 
-__all__ = ["NOBODY", "TIMELESS", "Neighbours", "near_and_earlier", "nearest"]
+__all__ = ["NOBODY", "TIMELESS", "Both", "Neighbours", "near_and_earlier", "nearest", "to_grid"]
 
 TIMELESS = -(2**40)
 """The day of what is both earlier and later than every other."""
 LARGEST_EXACT = 15_000
 _CELLS_PER_BLOCK = 8_000_000
+_ASKED_AT_ONCE = 4_000
 _GRID = 2048
 """On this grid every sum of products is exact, so a cosine is the same in whatever block it is computed."""
 _LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 48, 64
@@ -41,16 +42,22 @@ Both = tuple[Neighbours, Neighbours]
 """The nearest of all, and the nearest from earlier days."""
 
 
+def to_grid(vectors: Floats) -> Floats:
+    """In place. It moves a cosine by about 0.0002."""
+    vectors *= _GRID
+    vectors.round(out=vectors)
+    vectors /= _GRID
+    return vectors
+
+
 def nearest(vectors: Floats, count: int) -> Neighbours:
-    return near_and_earlier(vectors, count, np.full(len(vectors), TIMELESS))[0]
+    return near_and_earlier(to_grid(vectors.copy()), count, np.full(len(vectors), TIMELESS))[0]
 
 
 def near_and_earlier(
     vectors: Floats, count: int, days: Ints, before: tuple[Both, Ints] | None = None
 ) -> Both:
-    """`before` is an earlier answer, with the row that each of its vectors has now, or NOBODY."""
-    vectors = vectors * np.float32(_GRID)
-    np.divide(vectors.round(out=vectors), _GRID, out=vectors)
+    """Of vectors on the grid. `before` is an earlier answer, with the row that each has now, or NOBODY."""
     both = Neighbours.none(len(vectors), count), Neighbours.none(len(vectors), count)
     rows = _carry_over(both, *before, vectors, days) if before else np.arange(len(vectors))
     if len(rows) * len(vectors) > LARGEST_EXACT**2 and len(rows) > LARGEST_EXACT // 3:
@@ -107,8 +114,8 @@ def _search_graph(both: Both, vectors: Floats, days: Ints) -> None:
         if graph.ntotal:
             ask(earlier, rows)
         graph.add(vectors[rows])
-    for rows in by_day:
-        ask(near, rows)
+    for start in range(0, len(readable), _ASKED_AT_ONCE):
+        ask(near, readable[start : start + _ASKED_AT_ONCE])
     timeless = days == TIMELESS
     earlier.index[timeless], earlier.cosine[timeless] = near.index[timeless], near.cosine[timeless]
 

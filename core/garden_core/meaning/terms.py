@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, compress, count
 
 import numpy as np
 
-from garden_core.arrays import Ints
-from garden_core.meaning.words import BREAK, singular
+from garden_core.arrays import Ints, Lists
+from garden_core.meaning.language import foreign
+from garden_core.meaning.words import BREAK, singular, subject_words
 
 _FEWEST_FOR_A_PHRASE = 3
 _PHRASE_SHARE = 0.6
@@ -17,13 +18,41 @@ _PHRASE_SHARE = 0.6
 class Vocabulary(defaultdict[str, int]):
     """Numbers words as it meets them. BREAK is 0."""
 
-    def __init__(self) -> None:
-        super().__init__(count(1).__next__, {BREAK: 0})
+    def __init__(self, known: Sequence[str] = (BREAK,)) -> None:
+        super().__init__(count(len(known)).__next__, zip(known, count()))
 
     def numbered(self, texts: Sequence[Sequence[str]]) -> tuple[Ints, Ints]:
         """For each word of these texts in turn, which text it is in, and its number."""
         owners = np.repeat(np.arange(len(texts)), [len(words) for words in texts])
         return owners, np.fromiter(map(self.__getitem__, chain.from_iterable(texts)), int, len(owners))
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """The subject words of some texts, in order."""
+
+    vocabulary: list[str]
+    used: Lists
+
+    @classmethod
+    def of(cls, texts: Sequence[str], known: Sequence[str] = (BREAK,)) -> "Words":
+        vocabulary = Vocabulary(known)
+        words = list(map(subject_words, texts, foreign(texts).tolist()))
+        used = Lists.of(*vocabulary.numbered(words), len(texts))
+        return cls(list(vocabulary), used)
+
+    def merged(self, texts: Sequence[str], sources: Ints) -> "Words":
+        """Those of some known texts and of some more, which are numbered on from the known."""
+        more, own = Words.of(texts, self.vocabulary), self.used
+        both = Lists(
+            np.append(own.starts, more.used.starts[1:] + own.starts[-1]),
+            np.append(own.values, more.used.values),
+        )
+        owners, words = both.gathered(sources)
+        # A word that no text has any more is dropped, as it may be a purged memory's.
+        kept = np.bincount(np.append(words, 0), minlength=len(more.vocabulary)) > 0
+        vocabulary = list(compress(more.vocabulary, kept.tolist()))
+        return Words(vocabulary, Lists.of(owners, (kept.cumsum() - 1)[words], len(sources)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +72,9 @@ def distinct(owners: Ints, terms: Ints) -> Uses:
     return Uses(owners[first[order]], terms[first[order]], times[order])
 
 
-def count_terms(texts: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Uses:
-    owners, words = vocabulary.numbered(texts)
+def count_terms(used: Lists, vocabulary: Vocabulary) -> Uses:
+    """The vocabulary gains the phrases."""
+    owners, words = used.owners, used.values
     owners, terms = _join_phrases(owners, _commonest_forms(words, list(vocabulary))[words], vocabulary)
     return distinct(owners[terms != 0], terms[terms != 0])
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
 
-from garden_core.arrays import Floats, Ints, unit
+from garden_core.arrays import Floats, Ints, Lists, unit
 from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
+from garden_core.meaning.neighbours import to_grid
 from garden_core.memory import Memory
 from garden_core.progress import Progress, quiet
 from garden_core.prose import current, has_words, plain, sentences, undated
@@ -26,6 +26,27 @@ class Vectors:
     """For each passage, the index of its memory."""
     whole: Floats
     """One for each memory: zero if the model can read none of it."""
+    pieces: Ints
+    """For each memory, how many passages it has, and how many of them are foreign."""
+
+    @property
+    def needs_multilingual(self) -> bool:
+        total, unreadable = self.pieces.sum(axis=0)
+        return is_multilingual(np.arange(total) < unreadable)
+
+    def merged(self, more: "Vectors", sources: Ints) -> "Vectors":
+        """Some of these memories and some more, which are numbered on from these."""
+        size, count = len(self.whole), len(self.owners)
+        both = np.append(self.owners, more.owners + size)
+        owners, taken = Lists.of(both, np.arange(len(both)), size + len(more.whole)).gathered(sources)
+        passages = self.passages[taken.clip(max=count - 1)]
+        if len(more.owners):
+            passages[taken >= count] = more.passages[taken[taken >= count] - count]
+        whole, pieces = (
+            _summed(passages, owners, len(sources)),
+            np.vstack([self.pieces, more.pieces])[sources],
+        )
+        return Vectors(self.model, self.multilingual, passages, owners, whole, pieces)
 
 
 def reading(memory: Memory) -> str:
@@ -34,7 +55,6 @@ def reading(memory: Memory) -> str:
     return f"{memory.title}\n{plain(text if has_words(text) else memory.text)}".strip()
 
 
-@lru_cache(maxsize=200_000)
 def passages_of(text: str) -> tuple[str, ...]:
     if len(text.encode()) <= _PASSAGE_BYTES:
         return (" ".join(text.split()),)
@@ -56,17 +76,21 @@ def forget(memory: Memory, wordings: Iterable[str], models: Models) -> None:
     models.forget([part for text in texts for part in (*passages_of(text), *sentences(text))])
 
 
-def embed(texts: Sequence[str], models: Models, progress: Progress = quiet) -> Vectors:
+def embed(
+    texts: Sequence[str], models: Models, progress: Progress = quiet, *, multilingual: bool | None = None
+) -> Vectors:
+    """Unless it is given, the texts decide which encoder reads them."""
     split = [passages_of(text) for text in texts]
     passages = [passage for own in split for passage in own]
     owners = np.repeat(np.arange(len(texts)), [len(own) for own in split])
     unreadable = foreign(passages)
-    multilingual = is_multilingual(unreadable)
+    multilingual = is_multilingual(unreadable) if multilingual is None else multilingual
+    pieces = np.column_stack([np.bincount(of, minlength=len(texts)) for of in (owners, owners[unreadable])])
     model = models.names.multilingual_encoder if multilingual else models.names.encoder
     kept = np.flatnonzero(~unreadable | multilingual)
-    vectors = models.encode(model, [passages[index] for index in kept], progress)
+    vectors = to_grid(models.encode(model, [passages[index] for index in kept], progress))
     owners = owners[kept]
-    return Vectors(model, multilingual, vectors, owners, _summed(vectors, owners, len(texts)))
+    return Vectors(model, multilingual, vectors, owners, _summed(vectors, owners, len(texts)), pieces)
 
 
 def _summed(vectors: Floats, owners: Ints, size: int) -> Floats:
@@ -77,5 +101,5 @@ def _summed(vectors: Floats, owners: Ints, size: int) -> Floats:
     only = passages[owners] == 1
     whole[owners[only]] = vectors[only]
     np.add.at(whole, owners[~only], vectors[~only])
-    whole[passages > 1] = unit(whole[passages > 1])
+    whole[passages > 1] = to_grid(unit(whole[passages > 1]))
     return whole

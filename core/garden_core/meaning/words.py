@@ -50,7 +50,6 @@ def chinese_words(run: str) -> list[tuple[str, str]]:
     return tagged
 
 
-@lru_cache(maxsize=200_000)
 def subject_words(text: str, foreign: bool) -> tuple[str, ...]:
     """Lower-cased words in order, with BREAK in place of all that cannot be a subject."""
     tokens = _TOKEN.findall(_URL.sub(",", FENCED.sub(",", mask(text))))

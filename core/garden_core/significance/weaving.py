@@ -9,6 +9,7 @@ from garden_core.arrays import NOBODY, Ints, places
 from garden_core.meaning.models import Models
 from garden_core.meaning.motif_finding import find_motifs
 from garden_core.meaning.neighbours import TIMELESS, Both, near_and_earlier
+from garden_core.meaning.terms import Words
 from garden_core.meaning.vectors import Vectors, embed, reading
 from garden_core.memory import Memory
 from garden_core.progress import Progress
@@ -20,6 +21,11 @@ from garden_core.significance.web import Web, originals
 from garden_core.store.columns import Columns
 from garden_core.store.corpus import Corpus
 
+_MOST_CHANGED = 0.2
+
+Reading = tuple[Vectors, Words, tuple[Both, Ints] | None]
+"""With the neighbours that were known before, and where each of their nodes is now."""
+
 
 def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None = None) -> Web:
     """An earlier web only saves work."""
@@ -27,16 +33,14 @@ def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None
     nodes, node_of_row = np.unique(corpus.columns["likeness"], return_inverse=True)
     rows = originals(corpus.columns, node_of_row, len(nodes))
     own, columns = [memories[row] for row in rows.tolist()], corpus.columns[rows]
-    texts = [reading(memory) for memory in own]
-    vectors = embed(texts, models, progress)
+    updated = before and before.settings == settings and _read_changes(own, columns, before, models, progress)
+    vectors, words, known = updated or _read(own, models, progress)
     progress("Listening for echoes", 0, 0)
     # A derived memory is no echo of its sources, and no evidence for them.
     evidence = vectors.whole * ~columns["derived"][:, None] if columns["derived"].any() else vectors.whole
-    named = [f"{_name(memory)}\n{text}".lstrip() for memory, text in zip(own, texts, strict=True)]
-    motifs = find_motifs(named, [memory.tags for memory in own], evidence, settings.echoes)
+    motifs = find_motifs(words, [memory.tags for memory in own], evidence, settings.echoes)
     timeline = Timeline(columns["created"].copy(), columns["undated"].copy())
     days = np.where(timeline.undated, TIMELESS, timeline.day)
-    known = _still_known(before, corpus, columns, vectors)
     near, earlier = near_and_earlier(evidence, settings.echoes.neighbours, days, known)
     progress("Gathering constellations", 0, 0)
     kin = kin_among(near, motifs, settings.echoes)
@@ -52,6 +56,7 @@ def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None
         nodes=nodes,
         substance=columns["substance"].copy(),
         vectors=vectors,
+        words=words,
         neighbours=(near, earlier),
         motifs=motifs,
         timeline=timeline,
@@ -75,13 +80,41 @@ def most_urgent(corpus: Corpus, count: int) -> Corpus:
     return replace(corpus, table=corpus.table.without(later))
 
 
-def _name(memory: Memory) -> str:
-    """A note's name is its writer's own summary of its subject."""
-    return re.sub("[-_]", " ", memory.names[0]) if memory.unit == "note" and memory.names else ""
+def _read(memories: list[Memory], models: Models, progress: Progress) -> Reading:
+    texts = [reading(memory) for memory in memories]
+    return embed(texts, models, progress), Words.of(_named(memories, texts)), None
 
 
-def _still_known(old: Web | None, corpus: Corpus, own: Columns, vectors: Vectors) -> tuple[Both, Ints] | None:
-    if old is None or not len(own) or (old.vectors.model, old.settings) != (vectors.model, corpus.settings):
+def _read_changes(
+    memories: list[Memory], columns: Columns, old: Web, models: Models, progress: Progress
+) -> Reading | None:
+    """None if too little can be reused."""
+    if not len(old.vectors.passages) or not memories:
         return None
-    moved_to = places(old.nodes, own["likeness"])
-    return old.neighbours, np.where(own["substance"][moved_to] == old.substance, moved_to, NOBODY)
+    sources = places(columns["likeness"], old.nodes)
+    fresh = np.flatnonzero(old.substance[sources] != columns["substance"])
+    if len(fresh) > _MOST_CHANGED * len(memories):
+        return None
+    sources[fresh] = len(old.nodes) + np.arange(len(fresh))
+    new = [memories[node] for node in fresh.tolist()]
+    texts = [reading(memory) for memory in new]
+    vectors = old.vectors.merged(
+        embed(texts, models, progress, multilingual=old.vectors.multilingual), sources
+    )
+    if vectors.needs_multilingual != vectors.multilingual:
+        return None
+    moved_to = np.full(len(old.nodes) + len(fresh), NOBODY)
+    moved_to[sources] = np.arange(len(sources))
+    return (
+        vectors,
+        old.words.merged(_named(new, texts), sources),
+        (old.neighbours, moved_to[: len(old.nodes)]),
+    )
+
+
+def _named(memories: list[Memory], texts: list[str]) -> list[str]:
+    """A note's name is its writer's own summary of its subject."""
+    return [
+        f"{re.sub('[-_]', ' ', memory.names[0])}\n{text}" if memory.unit == "note" and memory.names else text
+        for memory, text in zip(memories, texts, strict=True)
+    ]

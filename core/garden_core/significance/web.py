@@ -11,6 +11,7 @@ import numpy as np
 from garden_core.arrays import NOBODY, Flags, Floats, Ints
 from garden_core.meaning.motifs import Motifs
 from garden_core.meaning.neighbours import Both
+from garden_core.meaning.terms import Words
 from garden_core.meaning.vectors import Vectors
 from garden_core.settings import Settings
 from garden_core.significance.echoes import Edges
@@ -32,6 +33,7 @@ class Web:
     substance: Ints
     """Of the memory that stands for each."""
     vectors: Vectors
+    words: Words
     neighbours: Both
     motifs: Motifs
     timeline: Timeline
