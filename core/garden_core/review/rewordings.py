@@ -107,7 +107,8 @@ def _proven(
             yield pair, sure if any(own.same for own in met) else min(ways)
 
 
-@lru_cache(maxsize=100_000)
+# Room for every neighbour of 200,000 memories: a cache that one search overruns is of no use to the next.
+@lru_cache(maxsize=200_000 * _NEIGHBOURS)
 def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
     """What would do, if anything. The models can overlook a changed number, name or detail."""
     first, second = wording(one), wording(other)
