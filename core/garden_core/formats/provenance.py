@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import closing
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -31,11 +32,17 @@ def is_untrusted(path: Path) -> bool:
 
 def _records(path: Path, patience: float) -> list[str]:
     """Any folder above the file may be the workspace, because a person can open a part of one."""
-    homes = [Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser(), *path.parents]
-    states = (home / "state" / "openclaw.sqlite" for home in homes if path.suffix == ".md")
+    states = _states(path.parent, os.environ.get("OPENCLAW_STATE_DIR", "")) if path.suffix == ".md" else ()
     return [
         record for state in states if os.access(state, os.F_OK) for record in _read(state, path, patience)
     ]
+
+
+@lru_cache(maxsize=256)
+def _states(folder: Path, named_home: str) -> list[Path]:
+    """Where a record could be."""
+    homes = [Path(named_home or "~/.openclaw").expanduser(), folder, *folder.parents]
+    return [home / "state" / "openclaw.sqlite" for home in homes]
 
 
 def _read(state: Path, path: Path, patience: float) -> list[str]:

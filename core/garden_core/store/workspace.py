@@ -75,9 +75,9 @@ class Workspace:
 
     def _patch(self, file: str) -> Patch:
         opened, path = self._files[file], locate(self._root, file)
-        model = locate(self._root, opened.moved_from or file)
+        model = locate(self._root, opened.moved_from) if opened.moved_from else path
         mode = stat.S_IMODE(model.stat().st_mode) if model.exists() else None
-        new_folders = sum(not os.path.lexists(folder) for folder in path.parents)
+        new_folders = next(n for n, folder in enumerate(path.parents) if os.path.lexists(folder))
         return Patch(file, opened.before, self.data(file), mode, new_folders)
 
     def _open(self, file: str) -> _File:
