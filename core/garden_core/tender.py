@@ -6,15 +6,23 @@
 import os
 import sys
 import time
+from collections import deque
 from contextlib import suppress
+from threading import Thread
 
 import msgspec
 from filelock import FileLock, Timeout
 
+from garden_core.errors import GardenError
 from garden_core.garden import Garden
 from garden_core.live import Activity, Live
 from garden_core.places import garden_cache
+from garden_core.progress import quiet
+from garden_core.review.finder import find
 from garden_core.snapshot import Snapshot
+from garden_core.tending import turn
+
+_LARGEST_REHEARSED = 20_000
 
 
 def follow(garden: Garden) -> None:
@@ -23,8 +31,17 @@ def follow(garden: Garden) -> None:
 
     live = Live(garden, report, delegate=False)
     live.start()
+    Thread(target=_rehearse, args=(garden,), daemon=True).start()
     sys.stdin.read()
     os._exit(0)  # at once, whatever native code is running
+
+
+def _rehearse(garden: Garden) -> None:
+    """The finder is several times quicker the second time, so the first new line finds it ready."""
+    snapshot = garden.snapshot
+    if snapshot.reviewed and len(snapshot.memories) <= _LARGEST_REHEARSED:
+        with suppress(GardenError), turn(garden.root, "reviewing", quiet):
+            deque(find(snapshot.corpus, garden.models, quiet), maxlen=0)
 
 
 def catch_up(garden: Garden) -> None:

@@ -6,8 +6,6 @@ import numpy as np
 
 from garden_core.arrays import NOBODY, Flags, Floats, Ints, grouped
 
-__all__ = ["NOBODY", "TIMELESS", "Both", "Neighbours", "near_and_earlier", "nearest", "to_grid"]
-
 TIMELESS = -(2**40)
 """The day of what is both earlier and later than every other."""
 LARGEST_EXACT = 15_000
@@ -48,10 +46,6 @@ def to_grid(vectors: Floats) -> Floats:
     vectors.round(out=vectors)
     vectors /= _GRID
     return vectors
-
-
-def nearest(vectors: Floats, count: int) -> Neighbours:
-    return near_and_earlier(to_grid(vectors.copy()), count, np.full(len(vectors), TIMELESS))[0]
 
 
 def near_and_earlier(

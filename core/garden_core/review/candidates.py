@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from garden_core.arrays import Flags, Floats, Ints
+from garden_core.arrays import NOBODY, Flags, Floats, Ints
 from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
-from garden_core.meaning.neighbours import NOBODY
 from garden_core.progress import Progress
 from garden_core.review.nearby import nearby
 from garden_core.review.sets import as_matrix

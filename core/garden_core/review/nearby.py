@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from garden_core.arrays import Floats, Ints
+from garden_core.arrays import NOBODY, Floats, Ints
 from garden_core.meaning.models import Models
-from garden_core.meaning.neighbours import NOBODY, TIMELESS, Both, Neighbours, near_and_earlier
+from garden_core.meaning.neighbours import TIMELESS, Both, Neighbours, near_and_earlier, to_grid
 
 # Each open garden has its own `Models`, so what is remembered here goes with the garden.
 _LAST: WeakKeyDictionary[Models, dict[tuple[str, int], tuple[Sequence[str], Both]]] = WeakKeyDictionary()
@@ -18,7 +18,7 @@ def nearby(texts: Sequence[str], vectors: Floats, count: int, models: Models, se
     answers, before = _LAST.setdefault(models, {}), None
     if last := answers.get((search, count)):
         before = last[1], _moved(last[0], texts)
-    both = near_and_earlier(vectors, count, np.full(len(texts), TIMELESS), before)
+    both = near_and_earlier(to_grid(vectors.copy()), count, np.full(len(texts), TIMELESS), before)
     answers[search, count] = texts, both
     return both[0]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from garden_core.arrays import Floats, Lists
-from garden_core.meaning.neighbours import NOBODY, Neighbours
+from garden_core.arrays import NOBODY, Floats, Lists
+from garden_core.meaning.neighbours import Neighbours
 from garden_core.settings import WeightSettings
 from garden_core.significance.timeline import Timeline
 
