@@ -2,13 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from garden_core.clock import day_of
 from garden_core.memory import Memory
 from garden_core.prose import counted, mask
 
 if TYPE_CHECKING:
+    from garden_core.garden import Garden
+    from garden_core.sharing.garden import SharedGarden
     from garden_core.snapshot import Snapshot
 
 GLYPHS = ("•", "✣", "✿", "❀")
@@ -70,3 +72,14 @@ def short_path(path: Path, length: int) -> str:
     """With ~ for home, and its start cut off if need be."""
     text = str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
     return text if len(text) <= length else "…" + text[len(text) - max(length - 1, 0) :]
+
+
+def server_of(garden: "Garden") -> str:
+    """Where shared gardens meet, with no password. Empty for a folder."""
+    return "" if garden.is_folder else cast("SharedGarden", garden).address.label
+
+
+def problem_lines(garden: "Garden") -> list[str]:
+    """What the garden lacks, and why."""
+    lack = "Skipped" if garden.is_folder else "Left out"
+    return [f"{lack} {problem.file}: {problem.reason}" for problem in garden.snapshot.corpus.problems]

@@ -190,6 +190,8 @@ class UserSettings(Section, frozen=True):
     language_model: LanguageModelSettings | None = None
     sharing: dict[str, SharingSettings] = field(default_factory=dict)
     """By folder."""
+    keys: dict[str, str] = field(default_factory=dict)
+    """The app's keys, by the id of their action."""
 
 
 S = TypeVar("S", bound=Section)

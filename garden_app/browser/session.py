@@ -8,6 +8,7 @@ from garden_core.garden import Garden
 
 if __name__ == "__main__":
     folder, format, now = sys.argv[1:]
-    GardenApp(
+    error = GardenApp(
         lambda: Garden(folder, format=format or None, clock=(lambda: float(now)) if now else time.time)
     ).run()
+    sys.exit(f"garden: {error}" if error else 0)

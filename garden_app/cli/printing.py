@@ -90,10 +90,16 @@ def _parts(title: str, parts: list[Part]) -> None:
         say(f"  {part.name:12} {part.value:.2f} {bar(part.value, 10):10} {part.why}")
 
 
-def status(garden: Snapshot, record: Record, repairs: list[Repair]) -> None:
+def status(garden: Snapshot, record: Record, repairs: list[Repair], server: str) -> None:
+    """`server` is empty for a folder."""
     corpus, health = garden.corpus, garden.health
-    say(f"{corpus.root}: {corpus.format.title}, {counted(len(garden.memories), 'memory')}", bold=True)
-    if not garden.memories:
+    say(
+        f"{server or corpus.root}: {corpus.format.title}, {counted(len(garden.memories), 'memory')}",
+        bold=True,
+    )
+    if server and not garden.memories:
+        say("No garden has been shared here yet. `garden share PATH URL --as NAME` shares one.")
+    elif not garden.memories:
         say("Nothing to read here yet. `garden add` plants a memory, and `garden demo` grows a sample.")
     elif garden.settled:
         classes = zip(GLYPHS, record["classes"].items(), strict=True)
@@ -119,7 +125,7 @@ def status(garden: Snapshot, record: Record, repairs: list[Repair]) -> None:
     if record["crowded"]:
         say("Crowded    The size limit is near. `garden reflect PATH` makes room.", fg="yellow")
     for problem in corpus.problems:
-        say(f"Skipped    {problem.file}: {problem.reason}", fg="red")
+        say(f"{'Left out' if server else 'Skipped':11}{problem.file}: {problem.reason}", fg="red")
     for _, patch in corpus.pending:
         say(f"\nWaiting for the agent. Give it this:\n{handover(patch)}")
 

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from garden_app.cli.shell import Command, Run, garden_command, say, wait_option
+from garden_app.text import server_of
 from garden_core.clock import iso
 from garden_core.prose import counted
 
@@ -92,7 +93,7 @@ def status(run: Run, no_wait: bool) -> None:
     garden = run.scored(no_wait)
     authoring = {key: value for key, value in run.garden.manifest(5).items() if key != "sessions"}
     record = status_record(garden) | {"authoring": authoring}
-    run.answer(record, partial(printing.status, garden, record, repairs(garden)))
+    run.answer(record, partial(printing.status, garden, record, repairs(garden), server_of(run.garden)))
 
 
 @garden_command()

@@ -2,7 +2,10 @@
 
 import difflib
 import functools
+import itertools
+import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +16,7 @@ import click
 import msgspec
 from click.shell_completion import CompletionItem
 
-from garden_app.text import shown
+from garden_app.text import bar, problem_lines, shown
 from garden_core.clock import Clock, parse_time
 from garden_core.errors import ModelsUnavailable
 
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from garden_core.snapshot import Snapshot
 
 Command = Callable[..., None]
+_QUICK_SECONDS, _LOG_SECONDS = 0.5, 10
 
 
 class Commands(click.Group):
@@ -76,24 +80,38 @@ wait_option = click.option("--no-wait", is_flag=True, help="Give what is known w
 
 
 class ProgressLine:
-    """One line on stderr: redrawn on a terminal, and otherwise repeated only now and then."""
+    """One line on stderr while work lasts: redrawn on a terminal, and otherwise repeated now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, doing: str = "Working") -> None:
         self._terminal = sys.stderr.isatty()
-        self._drawn = time.monotonic()
+        self._step = (doing, 0, 0)
+        self._ended = threading.Event()
+        self._drawer = threading.Thread(target=self._draw, daemon=True)
 
     def __call__(self, doing: str, done: int, total: int) -> None:
-        if time.monotonic() - self._drawn > (0.1 if self._terminal else 10) or (
-            self._terminal and total and not done
-        ):
-            line = f"{doing} {done:,} of {total:,}" if total else f"{doing}…"
-            click.echo(f"\r{line}\x1b[K" if self._terminal else line, err=True, nl=not self._terminal)
-            self._drawn = time.monotonic()
+        self._step = (doing, done, total)
 
     def __enter__(self) -> "ProgressLine":
+        self._drawer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._drawer.join()
+
+    def _draw(self) -> None:
+        """On its own thread, so that a step that reports nothing still shows life. Quick work shows none."""
+        started, spinner = time.monotonic(), itertools.cycle("◐◓◑◒")
+        if self._ended.wait(_QUICK_SECONDS):
+            return
+        while not self._ended.wait(0.15 if self._terminal else _LOG_SECONDS):
+            doing, done, total = self._step
+            line = f"{doing} {done:,} of {total:,}" if total else f"{doing}…"
+            if self._terminal:
+                level = f"  {bar(done / total, 20):─<20}" if total else ""
+                line = f"{next(spinner)} {line}{level}  {time.monotonic() - started:.0f} s"
+                line = f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K"
+            click.echo(line, err=True, nl=not self._terminal)
         if self._terminal:
             click.echo("\r\x1b[K", err=True, nl=False)
 
@@ -125,8 +143,8 @@ class Run:
             return self.garden.review(progress)
 
     def report_problems(self) -> None:
-        for problem in self.garden.snapshot.corpus.problems:
-            say(f"garden: Skipped {problem.file}: {problem.reason}", aside=True)
+        for line in problem_lines(self.garden):
+            say(f"garden: {line}", aside=True)
 
 
 def garden_command(name: str | None = None) -> Callable[[Command], click.Command]:
@@ -138,7 +156,8 @@ def garden_command(name: str | None = None) -> Callable[[Command], click.Command
             from garden_core.sharing.address import is_url
             from garden_core.sharing.opening import open_garden
 
-            opened = Run(open_garden(path, format=format, clock=clock), as_json)
+            with ProgressLine("Reading the folder"):
+                opened = Run(open_garden(path, format=format, clock=clock), as_json)
             if is_url(path):
                 from garden_app.cli.sharing import run_shared
 

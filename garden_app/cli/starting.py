@@ -24,11 +24,15 @@ def _on_a_terminal() -> bool:
 
 def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
     from garden_app.tui.app import GardenApp
+    from garden_app.tui.habits import remember
 
     def opening() -> "Garden":
         from garden_core.sharing.opening import open_garden
 
-        return open_garden(path, format=format, clock=clock, watched=True)
+        garden = open_garden(path, format=format, clock=clock, watched=True)
+        if garden.is_folder:  # a URL may hold a password
+            remember("folder", str(garden.root))
+        return garden
 
     if not is_url(str(path)):
         existing_folder(path)

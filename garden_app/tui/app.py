@@ -12,8 +12,9 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 
+from garden_app.tui.keymap import TABS, Keymap
 from garden_app.tui.keys import KeysInTurn
-from garden_app.tui.theme import THEME
+from garden_app.tui.theme import BLOOM, dress, remember_theme
 
 if TYPE_CHECKING:
     from garden_app.tui.grounds import Grounds
@@ -23,16 +24,23 @@ WIDE, TALL = 110, 34
 
 
 class Opened(Message):
-    def __init__(self, outcome: "Garden | Exception") -> None:
+    def __init__(self, outcome: "tuple[Garden, Keymap] | Exception") -> None:
         super().__init__()
         self.outcome = outcome
 
 
 class Opening(Widget):
+    """The main screen's top two lines, in their places, so that nothing jumps when it comes."""
+
     def render(self) -> Content:
-        return Content.assemble(
-            ("❀ ", "$bloom"), ("Memory Garden  ", "bold"), ("◐ opening…", "$text-warning")
+        width, pad = self.size.width, " " * (2 if self.size.width >= WIDE else 1)
+        name = Content.assemble((" ❀ ", "$bloom"), ("Memory Garden", "bold"))
+        tabs = Content.styled(
+            "".join(f"{pad}{key} {tab}{pad}" for key, tab in enumerate(TABS, 1)), "$foreground 35%"
         )
+        top = (line.truncate(width, pad=True).stylize_before("on $surface") for line in (name, tabs))
+        below = "\n" * (self.size.height // 2 - 3) + "◐ Reading the garden…".center(width)
+        return Content("\n").join([*top, Content.styled(below, "$foreground 60%")])
 
 
 class GardenApp(KeysInTurn[Exception]):
@@ -45,21 +53,20 @@ class GardenApp(KeysInTurn[Exception]):
 
     def __init__(self, opening: Callable[[], "Garden"]) -> None:
         super().__init__()
-        self.register_theme(THEME)
-        self.theme = THEME.name
+        dress(self)
         self.grounds: Grounds | None = None
         self._opening = opening
         self.ready.clear()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
-        """Other themes give accent and warning one colour, which would make active look like fading."""
-        return {"bloom": "#d9609a"}
+        return BLOOM
 
     def compose(self) -> ComposeResult:
         yield Opening()
 
     def on_ready(self) -> None:
         Thread(target=self._open, daemon=True).start()
+        remember_theme(self)
 
     async def on_event(self, event: events.Event) -> None:
         if self.grounds is None and isinstance(event, events.Key) and event.key in ("q", "ctrl+c", "ctrl+q"):
@@ -72,7 +79,8 @@ class GardenApp(KeysInTurn[Exception]):
         if isinstance(opened.outcome, Exception):
             self.exit(opened.outcome)
             return
-        self.grounds = Grounds(opened.outcome)
+        self.grounds = Grounds(*opened.outcome)
+        self.set_keymap(self.grounds.keys.chosen)
         await self.push_screen(self.grounds)
         self.ready.set()
 
@@ -93,7 +101,8 @@ class GardenApp(KeysInTurn[Exception]):
             from garden_app.tui.grounds import prepare
 
             garden = self._opening()
+            keys = Keymap(garden.user_settings.keys)
             prepare(garden.snapshot)
-            self.post_message(Opened(garden))
+            self.post_message(Opened((garden, keys)))
         except Exception as error:
             self.post_message(Opened(error))

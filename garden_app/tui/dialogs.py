@@ -9,11 +9,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Input, Static, TextArea
+from textual.widgets import Input, Static, TextArea
 
 from garden_app.text import editable, edited
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import BAD, words
-from garden_app.tui.widgets.panel import Drawn
+from garden_app.tui.widgets.key_bar import KeyBar
+from garden_app.tui.widgets.panel import Drawing, Drawn
 from garden_app.tui.widgets.row_list import RowList
 from garden_core.errors import GardenError
 
@@ -31,19 +33,19 @@ class Dialog(ModalScreen[T | None]):
         with Vertical(classes="dialog") as box:
             box.border_title = words(self._title)
             yield from self.body()
-            yield Footer(show_command_palette=False, compact=True)
+            yield KeyBar()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
 
 class Notice(Dialog[bool]):
-    def __init__(self, title: str, content: Content) -> None:
+    def __init__(self, title: str, content: Content | Drawing) -> None:
         super().__init__(title)
-        self._content = content
+        self._text = Drawn(content)
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Drawn(self._content))
+        yield VerticalScroll(self._text)
 
 
 class Confirm(Notice):
@@ -51,15 +53,15 @@ class Confirm(Notice):
 
 
 class Copyable(Notice):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("c", "copy", "Copy")]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("dialog_copy", "copy", "Copy")]
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self._content.plain)
+        self.app.copy_to_clipboard(self._text.unwrapped.plain)
         self.notify("Copied.")
 
 
 class Write(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", "Save")]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("dialog_save", "save", "Save", priority=True)]
 
     def __init__(
         self, title: str, text: str, save: Callable[[str], object], *, draft: str | None = None
@@ -114,7 +116,7 @@ class Choose(Dialog[T], Generic[T]):
         super().__init__(title)
         self._options = options
         self._list = RowList(draw, id="options")
-        self._list.empty = "Nothing matches."
+        self._list.empty = "Nothing matches. Try fewer letters."
 
     def body(self) -> ComposeResult:
         yield Input(placeholder="Type to narrow", compact=True)

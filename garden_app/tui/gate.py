@@ -1,5 +1,6 @@
 """The way in when no folder is named: those found on this machine, the demo, or a typed path."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 from typing import ClassVar
@@ -9,13 +10,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from garden_app.text import one_line, short_path
+from garden_app.tui.habits import habit
 from garden_app.tui.keys import KeysInTurn
-from garden_app.tui.look import ACCENT, GOOD, MUTED, WARN, lines, words
-from garden_app.tui.theme import THEME
+from garden_app.tui.look import ACCENT, BAD, GOOD, MUTED, WARN, lines, words
+from garden_app.tui.theme import BLOOM, dress
+from garden_app.tui.widgets.key_bar import KeyBar
 from garden_app.tui.widgets.row_list import RowList
+from garden_core.errors import GardenError
+from garden_core.places import existing_folder
 from garden_core.store.discovery import Found
 
 DEMO = Path("<demo>")
@@ -31,12 +36,15 @@ class Gate(KeysInTurn[Path]):
 
     def __init__(self, found: list[Found]) -> None:
         super().__init__()
-        self.register_theme(THEME)
-        self.theme = THEME.name
-        self._found = found
-        self._choices = RowList(
-            _draw, id="folders", title="Found on this machine" if found else "No agent's memory found"
-        )
+        dress(self)
+        last = [Found(Path(path), "Last opened") for path in [habit("folder")] if os.path.isdir(path)]  # noqa: PTH112 - Path.is_dir can raise
+        self._found = [*last, *(each for each in found if not last or each.path.resolve() != last[0].path)]
+        self._choices = RowList(_draw, id="folders", title="Open a garden")
+        self._choices.border_subtitle = "" if found else "no agent's memory found on this machine"
+        self._error = Static(id="wrong-path")
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return BLOOM
 
     def compose(self) -> ComposeResult:
         flowers = Content.assemble(("· • ", WARN), ("✿ ", GOOD), ("❀", ACCENT), (" ✿", GOOD), (" • ·", WARN))
@@ -45,7 +53,8 @@ class Gate(KeysInTurn[Path]):
             yield Static(lines(welcome), id="welcome")
             yield self._choices
             yield Input(placeholder="Tab, then type the path of any folder of notes", compact=True)
-        yield Footer(compact=True)
+            yield self._error
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._choices.show([*self._found, Found(DEMO, "The demo")])
@@ -55,8 +64,11 @@ class Gate(KeysInTurn[Path]):
         self.exit(self._choices.items[self._choices.cursor].path)
 
     def on_input_submitted(self, typed: Input.Submitted) -> None:
-        if typed.value.strip():
-            self.exit(Path(typed.value.strip()))
+        try:
+            if typed.value.strip():
+                self.exit(existing_folder(typed.value.strip()))
+        except GardenError as error:
+            self._error.update(words(str(error), BAD))
 
 
 def _draw(found: Found, width: int) -> Content:

@@ -7,18 +7,20 @@ from functools import partial
 from importlib import import_module
 from typing import ClassVar
 
+from textual.actions import SkipAction, parse
 from textual.app import ComposeResult, SystemCommand
-from textual.binding import Binding, BindingType
-from textual.dom import DOMNode
+from textual.binding import BindingType
+from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Tab, Tabs
 
-from garden_app.text import shown
+from garden_app.text import server_of, shown
 from garden_app.tui import look
 from garden_app.tui.app import TALL, WIDE
 from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
+from garden_app.tui.keymap import ACTIONS, TABS, Keymap, bind, declared
 from garden_app.tui.selection import arrivals, find_again, most_resonant
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.key_bar import KeyBar
@@ -30,12 +32,11 @@ from garden_core.errors import GardenError
 from garden_core.garden import Garden
 from garden_core.live import Activity, Live
 from garden_core.plan import Plan
+from garden_core.prose import counted
 from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
 from garden_core.store.writer import Change
 
-TABS = ("Garden", "Memories", "Echoes", "Fade", "Review", "Reflect", "Context")
-"""Each has its module in `views`, which is imported when the tab is first needed."""
 _QUIET_SECONDS = 1.5
 _TICK_SECONDS = 60
 _FARTHEST_DAYS = 36_500
@@ -55,23 +56,21 @@ def prepare(snapshot: Snapshot) -> None:
 
 class Grounds(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(key), f"show_tab('{tab.lower()}')", f"Go to {tab}", show=False)
-            for key, tab in enumerate(TABS, 1)
-        ),
-        Binding("left_square_bracket", "travel(-1)", "A week earlier", show=False),
-        Binding("right_square_bracket", "travel(1)", "A week later", show=False),
-        Binding("left_curly_bracket", "travel(-4)", "Four weeks earlier", show=False),
-        Binding("right_curly_bracket", "travel(4)", "Four weeks later", show=False),
-        Binding("t", "travel(0)", "Back to today", show=False),
-        Binding("u", "undo", "Undo", tooltip="Undo the latest change"),
-        Binding("question_mark", "help", "Help"),
-        Binding("q", "app.quit", "Quit"),
+        *(bind(f"go_{tab.lower()}", f"show_tab('{tab.lower()}')") for tab in TABS),
+        bind("week_back", "travel(-1)"),
+        bind("week_on", "travel(1)"),
+        bind("month_back", "travel(-4)"),
+        bind("month_on", "travel(4)"),
+        bind("today", "travel(0)"),
+        bind("undo", "undo", "Undo"),
+        bind("copy", "copy", "Copy"),
+        bind("help", "help", "Help"),
+        bind("quit", "app.quit", "Quit"),
     ]
 
-    def __init__(self, engine: Garden) -> None:
+    def __init__(self, engine: Garden, keys: Keymap) -> None:
         super().__init__()
-        self.engine = engine
+        self.engine, self.keys = engine, keys
         self.present = self.snapshot = self._taken = engine.snapshot
         """The garden today, and on the day that the clock shows."""
         self.activity = Activity("Opening")
@@ -85,7 +84,7 @@ class Grounds(Screen[None]):
         self._chosen_by_person = False
         self._live = Live(engine, self._report)
         self._masthead = Drawn(id="masthead")
-        self._tabs = Tabs(*(Tab(f"{key} {tab}", id=tab.lower()) for key, tab in enumerate(TABS, 1)))
+        self._tabs = Tabs(*(Tab(self._tab_label(tab), id=tab.lower()) for tab in TABS))
         self._tabs.can_focus = False
         self._views = {"garden": _new_view("garden")}
         self._switcher = ContentSwitcher(self._views["garden"], initial="garden")
@@ -104,7 +103,7 @@ class Grounds(Screen[None]):
         yield self._masthead
         yield self._tabs
         yield self._switcher
-        yield KeyBar(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._set_clock(0)
@@ -170,7 +169,7 @@ class Grounds(Screen[None]):
     def commit(self, plan: Plan) -> None:
         """Apply a plan and say so. Raises GardenError."""
         change = self.engine.apply(plan)
-        self._show_change(change, f"{plan.summary}. u undoes it.")
+        self._show_change(change, f"{plan.summary}. {self.keys['undo']} undoes it.")
 
     def _show_change(self, change: Change, news: str) -> None:
         self.catch_up(change.added)
@@ -241,30 +240,39 @@ class Grounds(Screen[None]):
             self._show_change(change, f"Undid: {change.entry.summary}.")
             self.view.redraw()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "undo" or self.engine.is_folder
+
+    def action_copy(self) -> None:
+        if text := self.get_selected_text() or self.view.text_to_copy():
+            self.app.copy_to_clipboard(text)
+            self.clear_selection()
+        self.tell(f"Copied {counted(len(text), 'character')}." if text else "There is nothing here to copy.")
+
+    def action_copy_text(self) -> None:
+        """Ctrl-C copies what the mouse selected, and otherwise quits."""
+        if not self.get_selected_text():
+            raise SkipAction
+        self.action_copy()
+
     def action_help(self) -> None:
-        keys = [(self.app.get_key_display(binding), binding) for _, binding in self._commands()]
-        palette = ("^p", Binding("ctrl+p", "", "Every action, by name"))
-        self.app.push_screen(Notice(self.view.TITLE, help_text(self.view.ABOUT, [*keys, palette])))
+        offered = [id for id, action in ACTIONS.items() if self.engine.is_folder or not action.changes]
+        text = partial(help_text, self.view.TITLE, self.view.hint(self.view.ABOUT), self.keys, offered)
+        self.app.push_screen(Notice(self.view.TITLE, text))
 
     def commands(self) -> Iterator[SystemCommand]:
-        for node, binding in self._commands():
-            title = binding.description if node is self else f"{self.view.TITLE}: {binding.tooltip}"
-            key = look.words(f"Key: {self.app.get_key_display(binding)}").markup
-            yield SystemCommand(title, key, partial(self.app.run_action, binding.action, node))
+        """What applies now, in the tab in sight and everywhere."""
+        own = declared(self)
+        for node, bindings in ((self.view, declared(self.view)), (self, own)):
+            for id, binding in bindings.items():
+                _, action, parameters = parse(binding.action)
+                if node.check_action(action, parameters) and (node is self or id not in own):
+                    title = binding.tooltip if node is self else f"{self.view.TITLE}: {binding.tooltip}"
+                    key = look.words(f"Key: {self.keys[id]}").markup
+                    yield SystemCommand(title, key, partial(self.app.run_action, binding.action, node))
 
-    def _commands(self) -> list[tuple[DOMNode, Binding]]:
-        """The keys of the tab in sight, then the screen's."""
-        owners: list[tuple[DOMNode, type]] = [
-            (self.view, kind) for kind in type(self.view).__mro__ if issubclass(kind, View)
-        ]
-        declared = (
-            (node, b) for node, kind in [*owners, (self, Grounds)] for b in vars(kind).get("BINDINGS", ())
-        )
-        return [
-            (node, binding.with_key(binding.key.split(",")[0]))
-            for node, binding in declared
-            if binding.description
-        ]
+    def _tab_label(self, tab: str) -> Content:
+        return look.words(f"{self.keys[f'go_{tab.lower()}']} {tab}")
 
     def _tick(self) -> None:
         self.present, self._nearby = self.present.at(self.engine.clock()), {}
@@ -275,8 +283,8 @@ class Grounds(Screen[None]):
         self.snapshot = self._on_day(days_ahead)
         waiting = sum(item.kind != "stale" for item in self.present.queue)
         tab = self._tabs.query_one("#review", Tab)
-        label = f"{TABS.index('Review') + 1} Review" + f" ({waiting:,})" * bool(waiting)
-        if label != tab.label_text:
+        label = self._tab_label("Review") + f" ({waiting:,})" * bool(waiting)
+        if label.plain != tab.label_text:
             tab.label = label
         self._draw_masthead()
         self.view.redraw()
@@ -298,10 +306,15 @@ class Grounds(Screen[None]):
             self.set_timer(0.2, self._add_another_view)
 
     def _draw_masthead(self) -> None:
-        self._masthead.show(partial(masthead, self.snapshot, self.activity, self.days_ahead))
+        self._masthead.show(
+            partial(
+                masthead, self.snapshot, server_of(self.engine), self.keys, self.activity, self.days_ahead
+            )
+        )
 
 
 def _new_view(name: str) -> View:
+    """Each tab has its module in `views`, which is imported when the tab is first needed."""
     view: View = getattr(import_module(f"garden_app.tui.views.{name}"), f"{name.title()}View")(id=name)
     return view
 

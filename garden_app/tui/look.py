@@ -16,7 +16,7 @@ from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
 from garden_core.store.patch import Patch
 
-MUTED, FAINT = "$foreground 60%", "$foreground 35%"
+MUTED, FAINT = "$foreground 65%", "$foreground 45%"
 ACCENT, GOOD, WARN, BAD, COOL = (
     "$bloom",
     "$text-success",
@@ -26,6 +26,10 @@ ACCENT, GOOD, WARN, BAD, COOL = (
 )
 STATE_STYLES = (ACCENT, WARN, "$foreground 50%")
 """In bloom, turning, and gone to seed."""
+STEMS = ("│", "╎", "┊")
+"""The same states, without colour."""
+STATE_MEANINGS = ("at half its strength or more", "below half strength", "nearly gone, but kept")
+CLASS_MEANINGS = ("little came of it", "a few echo it", "others gather round it", "it shaped what followed")
 CURSOR = "on $primary 28%"
 NEWLINE = Content("\n")
 
@@ -72,11 +76,18 @@ def headline(garden: Snapshot, row: int, *, dated: bool = False) -> Content:
     return Content.assemble(flower(garden, row), " ", when, one_line(gist(memory)))
 
 
-def caption(garden: Snapshot, row: int) -> Content:
+def caption(garden: Snapshot, row: int, *, glossed: bool = False) -> Content:
     """A memory's standing in a few words, for a border."""
-    known = CLASSES[garden.classes[row]] if garden.scored[row] else "not scored yet"
-    state = "pinned" if garden.memories[row].pinned else STATES[garden.decay.state[row]]
-    return Content.assemble(flower(garden, row), f" {known} · ", (state, state_style(garden, row)))
+    kind, state, pinned = garden.classes[row], garden.decay.state[row], garden.memories[row].pinned
+    known = CLASSES[kind] if garden.scored[row] else "not scored yet"
+    return Content.assemble(
+        flower(garden, row),
+        f" {known}",
+        (f": {CLASS_MEANINGS[kind]}" if glossed and garden.scored[row] else "", MUTED),
+        " · ",
+        ("pinned" if pinned else STATES[state], state_style(garden, row)),
+        (f": {STATE_MEANINGS[state]}" if glossed and state and not pinned else "", MUTED),
+    )
 
 
 def whereabouts(memory: Memory, speaker: str = "") -> Content:
@@ -134,9 +145,15 @@ def gauge(share: float, width: int, style: str = GOOD) -> Content:
     return Content.assemble((filled, style), ("─" * (width - len(filled)), "$foreground 15%"))
 
 
+def gauge_width(width: int) -> int:
+    """In a narrow panel, the words beside a gauge need the room more."""
+    return 8 if width >= 70 else 4
+
+
 def part_line(part: Part, width: int, style: str) -> Content:
     name = words(f"{part.name:13}")
-    line = Content.assemble(name, gauge(part.value, 8, style), f" {part.value:.2f}  ", words(part.why, MUTED))
+    level = gauge(part.value, gauge_width(width), style)
+    line = Content.assemble(name, level, f" {part.value:.2f}  ", words(part.why, MUTED))
     return fitted(line, width)
 
 

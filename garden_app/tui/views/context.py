@@ -13,6 +13,7 @@ from textual.worker import get_current_worker
 
 from garden_app.text import one_line
 from garden_app.tui import look
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import BAD, GOOD, MUTED, WARN, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets import telling
@@ -25,7 +26,9 @@ from garden_core.recall.decisions import Decision
 from garden_core.recall.opening import OpeningFile, opening_files
 from garden_core.snapshot import Snapshot
 
-_INVITATION = "Press / and type a prompt, to see which memories the agent would be given with it."
+_INVITATION = (
+    "Press {context_prompt} and type a prompt, to see which memories the agent would be given with it."
+)
 _HOW = (
     "`garden hook` gives an agent this context with every prompt, and `garden mcp` lets it ask and remember."
 )
@@ -41,16 +44,16 @@ class ContextView(View):
         "chose to remember. Trying a prompt here records no recall."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "ask", "Prompt", tooltip="Try a prompt"),
-        Binding("enter", "read", "Read", tooltip="Read the highlighted memory in Memories"),
-        Binding("tab", "switch", "Decisions", tooltip="Go between the prompt's memories and the decisions"),
-        Binding("escape", "clear", "Clear", tooltip="Clear the prompt"),
+        bind("context_prompt", "ask", "Prompt"),
+        bind("context_read", "read", "Read"),
+        bind("context_decisions", "switch", "Decisions"),
+        bind("context_clear", "clear", "Clear"),
         Binding("down", "leave_prompt", show=False),
     ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._prompt = Input(placeholder="/ to try a prompt", compact=True, select_on_focus=False)
+        self._prompt = Input(compact=True, select_on_focus=False)
         self._given: RowList[Quote | Candidate] = RowList(telling.given_row, id="given", row_height=2)
         self._decisions: RowList[Decision] = RowList(telling.decision_row, id="decisions", title="Decisions")
         self._opening = Panel(id="opening")
@@ -60,6 +63,7 @@ class ContextView(View):
         self._decisions.empty = "None yet. An agent offers memories over MCP."
 
     def compose(self) -> ComposeResult:
+        self._prompt.placeholder = self.hint("{context_prompt} to try a prompt")
         yield self._prompt
         with Horizontal(id="telling"):
             yield self._given
@@ -72,7 +76,7 @@ class ContextView(View):
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, lambda: self.display and self._read_decisions())
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "clear":
             return bool(self._prompt.value or self._prompt.has_focus)
         return action != "read" or self._highlighted_row() is not None
@@ -108,6 +112,9 @@ class ContextView(View):
             self.choose()
             self.grounds.show_tab("memories")
 
+    def text_to_copy(self) -> str:
+        return self._detail.text
+
     def action_ask(self) -> None:
         self._prompt.focus()
 
@@ -127,7 +134,7 @@ class ContextView(View):
         if self._prompt.value.strip() and self.garden.memories:
             self._fetch(self.garden, self._prompt.value)
             return
-        self._given.empty = _INVITATION if self.garden.memories else self.waiting("")
+        self._given.empty = self.hint(_INVITATION) if self.garden.memories else self.waiting("")
         self._given.border_title, self._given.border_subtitle = "Given with a prompt", ""
         self._given.show([])
         self._describe()

@@ -5,12 +5,13 @@ from typing import ClassVar
 
 import click
 from textual.app import SuspendNotSupported
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 
-from garden_app.text import editable, edited
+from garden_app.text import editable, edited, shown
 from garden_app.tui import look
 from garden_app.tui.dialogs import Choose, Confirm, Write
+from garden_app.tui.keymap import bind
 from garden_app.tui.views.view import View
 from garden_core.curation import actions
 from garden_core.errors import GardenError
@@ -25,15 +26,15 @@ _LONGEST_INLINE = 100_000
 
 class Curating(View):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "add", "New", tooltip="Add a memory"),
-        Binding("e", "edit", "Edit", tooltip="Edit it here"),
-        Binding("E", "edit_outside", "Editor", show=False, tooltip="Edit it in $EDITOR"),
-        Binding("p", "pin", "Pin", tooltip="Keep it from fading, or unpin it"),
-        Binding("v", "verify", "Verify", show=False, tooltip="Say that it is still true"),
-        Binding("l", "link", "Link", show=False, tooltip="Link it to another memory"),
-        Binding("x", "retire", "Retire", tooltip="Take it out of the agent's sight"),
-        Binding("r", "restore", "Restore", tooltip="Bring a retired memory back"),
-        Binding("X", "purge", "Purge", tooltip="Delete a retired memory for good"),
+        bind("memories_add", "add", "New"),
+        bind("memories_edit", "edit", "Edit"),
+        bind("memories_editor", "edit_outside"),
+        bind("memories_pin", "pin", "Pin"),
+        bind("memories_verify", "verify"),
+        bind("memories_link", "link"),
+        bind("memories_retire", "retire", "Retire"),
+        bind("memories_restore", "restore", "Restore"),
+        bind("memories_purge", "purge", "Purge"),
     ]
 
     @property
@@ -44,13 +45,16 @@ class Curating(View):
     def done_with_chosen(self) -> None:
         raise NotImplementedError
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in (*_FOR_RETIRED, *_FOR_LIVING):
             return True
         chosen = self.chosen
         if len(chosen) > 1 and action in _FOR_ONE:
             return False
         return bool(chosen) and chosen[0].retired == (action in _FOR_RETIRED)
+
+    def text_to_copy(self) -> str:
+        return "\n\n".join(shown(memory.text) for memory in self.chosen)
 
     def action_add(self) -> None:
         clock = self.grounds.engine.clock
@@ -61,7 +65,9 @@ class Curating(View):
     def action_edit(self, draft: str | None = None, memory: Memory | None = None) -> None:
         target = memory or self.chosen[0]
         if draft is None and len(target.text) > _LONGEST_INLINE:
-            self.grounds.tell("This memory is too long to edit here. E opens it in your editor.")
+            self.grounds.tell(
+                self.hint("This memory is too long to edit here. {memories_editor} opens your editor.")
+            )
             return
         dialog = Write(
             target.place,
@@ -78,7 +84,10 @@ class Curating(View):
                 typed = click.edit(editable(memory.text), extension=".md")
         except (click.ClickException, SuspendNotSupported) as error:
             self.grounds.complain(
-                GardenError(f"The editor could not be run: {error}. Set $EDITOR, or press e.")
+                GardenError(
+                    f"The editor could not be run: {error}. "
+                    + self.hint("Set $EDITOR, or press {memories_edit}.")
+                )
             )
             return
         try:

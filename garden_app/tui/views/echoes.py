@@ -8,13 +8,14 @@ from typing import ClassVar
 import numpy as np
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 
-from garden_app.text import one_line
+from garden_app.text import one_line, shown
 from garden_app.tui import look
-from garden_app.tui.look import ACCENT, FAINT, GOOD, MUTED, words
+from garden_app.tui.keymap import bind
+from garden_app.tui.look import ACCENT, GOOD, MUTED, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.memory_card import MemoryCard
 from garden_app.tui.widgets.row_list import RowList
@@ -22,6 +23,8 @@ from garden_core.significance.patterns import Echo, Group, Patterns
 from garden_core.snapshot import Snapshot
 
 _BRANCH = "$primary 60%"
+_ECHO = "each hop: how close, and the motifs shared"
+_ALONE = "No echoes yet. {echoes_themes} picks a constellation."
 _SPARKS = " ▁▂▃▄▅▆▇"
 
 
@@ -43,10 +46,10 @@ class EchoesView(View):
         "those that followed. Each hop names the motifs that the two share, and how close they are."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "hop(False)", "Earlier", priority=True, tooltip="Follow the strongest echo back"),
-        Binding("right", "hop(True)", "Later", priority=True, tooltip="Follow the strongest echo forwards"),
-        Binding("enter", "centre", "Follow", tooltip="Put the highlighted memory at the centre"),
-        Binding("tab", "app.focus_next", "Themes", tooltip="Go to the constellations and the tunnels"),
+        bind("echoes_earlier", "hop(False)", "Earlier", priority=True),
+        bind("echoes_later", "hop(True)", "Later", priority=True),
+        bind("echoes_follow", "centre", "Follow"),
+        bind("echoes_themes", "app.focus_next", "Themes"),
     ]
 
     def __init__(self, id: str) -> None:
@@ -54,6 +57,8 @@ class EchoesView(View):
         self._tree = RowList(self._draw_hop, id="chain", row_height=2).add_class("first")
         self._constellations = RowList(self._draw_constellation, id="constellations", title="Constellations")
         self._tunnels = RowList(_draw_tunnel, id="tunnels", title="Tunnels")
+        self._constellations.border_subtitle = "memories that echo"
+        self._tunnels.border_subtitle = "topics people share"
         self._centre: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -85,9 +90,7 @@ class EchoesView(View):
             self._centre = centre
             pattern = patterns.chain(row).pattern or patterns.chain(row, forwards=True).pattern
             self._tree.border_title = Content("Echo chain  ") + words(one_line(" · ".join(pattern)), GOOD)
-            self._tree.border_subtitle = (
-                "" if len(hops) > 1 else "It echoes nothing yet. Tab picks a constellation."
-            )
+            self._tree.border_subtitle = words(_ECHO if len(hops) > 1 else self.hint(_ALONE))
         self.read_hop()
 
     @on(RowList.Moved, "#chain")
@@ -108,6 +111,10 @@ class EchoesView(View):
             self.visit_group(RowList.Moved(listed))
         self._tree.focus()
 
+    def text_to_copy(self) -> str:
+        hop = self._tree.current
+        return shown(self.garden.memories[hop.row].text) if hop else super().text_to_copy()
+
     def action_hop(self, forwards: bool) -> None:
         if self.grounds.row is not None and (
             echoes := self.garden.patterns.echoes(self.grounds.row, forwards=forwards)
@@ -120,7 +127,7 @@ class EchoesView(View):
         joint = words(hop.stem, _BRANCH)
         if hop.echo:
             shared = one_line(" · ".join(["linked"] * hop.echo.stated + list(hop.echo.motifs[:4])))
-            joint += words(f"{' ' * 3}{hop.echo.strength:.2f}  ", FAINT) + words(shared, f"{GOOD} 75%")
+            joint += words(f"{' ' * 3}{hop.echo.strength:.2f}  ", MUTED) + words(shared, f"{GOOD} 75%")
         return look.lines([memory, joint])
 
     def _draw_constellation(self, group: Group, width: int) -> Content:

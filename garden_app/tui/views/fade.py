@@ -3,18 +3,21 @@
 from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
+from math import ceil
 from typing import ClassVar
 
 import numpy as np
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
+from textual.timer import Timer
 
 from garden_app.text import date, one_line, span
 from garden_app.tui import look
 from garden_app.tui.dialogs import Ask
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import ACCENT, COOL, FAINT, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.memory_card import outlook
@@ -29,10 +32,12 @@ from garden_core.significance.explanation import curve, decay_parts, reaches
 from garden_core.snapshot import Snapshot
 
 _STEP = 0.05
-_POINTS = 60
+_POINTS = 40
 _DAYS_AHEAD = 270
-_CURVES = 8
-_TRUST_STYLES = (f"{WARN} 45%", f"{COOL} 45%", f"{ACCENT} 45%")
+_CURVES = 6
+_PAUSE_SECONDS = 0.08
+"""The second plot waits for a pause in the keys, so that the first keeps up with them."""
+_TRUST_STYLES = (f"{WARN} 80%", f"{COOL} 80%", f"{ACCENT} 80%")
 
 
 class FadeView(View):
@@ -42,31 +47,26 @@ class FadeView(View):
         "someone trusted. Pick a person and change their trust: the curves move before anything is saved."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,minus", "trust(-1)", "Less", priority=True, tooltip="Trust this person less"),
-        Binding(
-            "right,plus,equals_sign",
-            "trust(1)",
-            "More trust",
-            priority=True,
-            tooltip="Trust this person more",
-        ),
-        Binding("enter", "save", "Save", tooltip="Save the new trust"),
-        Binding("escape", "revert", "Revert", tooltip="Go back to the saved trust"),
-        Binding(
-            "n", "add_person", "New person", tooltip="Add a person, so that what they said gets their trust"
-        ),
+        bind("fade_less", "trust(-1)", "Less", priority=True),
+        bind("fade_more", "trust(1)", "More trust", priority=True),
+        bind("fade_save", "save", "Save"),
+        bind("fade_revert", "revert", "Revert"),
+        bind("fade_add_person", "add_person", "New person"),
     ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._people = RowList(self._draw_person, id="people", title="Trust").add_class("first")
-        self._people.empty = "Nobody is known yet. Press n to add someone whom the memories name."
         self._fading = RowList(self._draw_fading, id="fading", title="Next to fade")
         self._trying: tuple[str, float] | None = None
         self._spoken: Counter[str] = Counter()
         self._tried: Snapshot | None = None
+        self._later: Timer | None = None
 
     def compose(self) -> ComposeResult:
+        self._people.empty = self.hint(
+            "Nobody is known yet. Press {fade_add_person} to add someone whom the memories name."
+        )
         with Vertical(id="curves"):
             with Vertical(id="curve", classes="panel"):
                 yield Drawn(id="subject")
@@ -78,7 +78,7 @@ class FadeView(View):
             yield self._people
             yield self._fading
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._trying is not None if action in ("save", "revert") else True
 
     def enter(self) -> None:
@@ -97,19 +97,22 @@ class FadeView(View):
         self._people.show(
             list(dict.fromkeys([*(p.name for p in garden.corpus.people.everyone), *self._spoken]))
         )
-        self._people.border_subtitle = "Enter saves" if self._trying else ""
+        self._people.border_subtitle = words(
+            self.hint("{fade_save} saves")
+            if self._trying and self.grounds.engine.is_folder
+            else "trust slows fading"
+        )
         decay = garden.decay
         active = np.flatnonzero(garden.born & (decay.state == 0) & ~decay.lasting)
         days_left = np.log(decay.salience[active] / decay.settings.active) / decay.rate[active]
         self._fading.empty = "Nothing is about to fade."
         self._fading.show(active[np.argsort(days_left)].tolist())
         self._draw_memory(garden, self.grounds.row)
-        if self.grounds.spacious:
-            self._draw_person_curves(garden)
+        self._draw_their_curves_soon()
         self.refresh_bindings()
 
     def on_resize(self) -> None:
-        self.redraw()
+        self._draw_their_curves_soon()
 
     @on(RowList.Moved, "#people")
     def pick_person(self) -> None:
@@ -189,7 +192,7 @@ class FadeView(View):
         days = _days(garden, memory.created)
         times = garden.now + days * DAY
         curves = [
-            Line(days.tolist(), curve(garden, row, times, trust).tolist(), style)
+            Line(days.tolist(), curve(garden, row, times, trust).tolist(), style, "braille")
             for trust, style in zip(levels, _TRUST_STYLES, strict=True)
         ]
         recalled = [
@@ -207,19 +210,25 @@ class FadeView(View):
         box.border_subtitle = words(one_line(" · ".join(filter(None, (date(memory), garden.speakers[row])))))
         self.query_one("#subject", Drawn).show(partial(look.fitted, look.headline(garden, row)[2:]))
         key = [("━ this memory", GOOD), ("  at trust", MUTED)]
-        key += [
-            (f" ━ {trust:.2g}", style.replace("45", "80"))
-            for trust, style in zip(levels, _TRUST_STYLES, strict=True)
-        ]
+        key += [(f" ⋯ {trust:.2g}", style) for trust, style in zip(levels, _TRUST_STYLES, strict=True)]
         self.query_one("#key", Drawn).show(Content.assemble(*key, ("  ▲ recall" * bool(recalled), COOL)))
         factors.label(words(outlook(garden, row)))
         factors.show(partial(_factors, garden, row))
 
-    def _draw_person_curves(self, garden: Snapshot) -> None:
+    def _draw_their_curves_soon(self) -> None:
+        if self._later:
+            self._later.stop()
+        if self.grounds.spacious:
+            self._later = self.set_timer(_PAUSE_SECONDS, self._draw_their_curves)
+
+    def _draw_their_curves(self) -> None:
+        garden = self._tried
+        if garden is None or garden.memories is not self.garden.memories or not self.is_attached:
+            return
         plot, theirs = self.query_one("#their-curves", Plot), self._theirs(garden)
         name = self._people.current
         rows = theirs or np.flatnonzero(garden.born & ~garden.decay.lasting).tolist()
-        some = rows[:: max(1, len(rows) // _CURVES)]
+        some = rows[:: max(1, ceil(len(rows) / _CURVES))]
         days = _days(garden, min((garden.memories[row].created for row in some), default=garden.now))
         curves = []
         for shown, style in (
@@ -261,7 +270,13 @@ class FadeView(View):
     def _draw_fading(self, row: int, width: int) -> Content:
         garden = self._tried or self.garden
         fades = reaches(garden, row, garden.decay.settings.active)
-        left = span((fades - garden.now) / DAY) if fades else "never"
+        left = (
+            "never"
+            if not fades
+            else span((fades - garden.now) / DAY)
+            if fades - garden.now > DAY / 2
+            else "today"
+        )
         return look.ends(look.headline(garden, row), words(left, MUTED), width)
 
 

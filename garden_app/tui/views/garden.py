@@ -7,16 +7,18 @@ from typing import ClassVar
 import numpy as np
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 
-from garden_app.text import GLYPHS, one_line, percent
+from garden_app.text import GLYPHS, one_line, percent, problem_lines
 from garden_app.tui import look
 from garden_app.tui.dialogs import Copyable, Notice
-from garden_app.tui.look import BAD, COOL, GOOD, MUTED, STATE_STYLES, WARN, lines, words
+from garden_app.tui.help import TERMS
+from garden_app.tui.keymap import bind
+from garden_app.tui.look import BAD, COOL, GOOD, MUTED, STATE_STYLES, STEMS, WARN, lines, words
 from garden_app.tui.views.view import View
-from garden_app.tui.widgets.beds import Beds
+from garden_app.tui.widgets.beds import SEEDS, Beds
 from garden_app.tui.widgets.memory_card import MemoryCard
 from garden_app.tui.widgets.panel import Panel
 from garden_core.arrays import least
@@ -30,6 +32,7 @@ from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
 
 _FEED = 30
+_GLOSSED = 33
 _REASONS_SHOWN = 4
 
 
@@ -40,10 +43,10 @@ class GardenView(View):
         "its colour how far it has faded, and its height its weight. Walk with the arrows."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "screen.show_tab('memories')", "Read", tooltip="Read the memory in full"),
-        Binding("left_square_bracket", "screen.travel(-1)", "Earlier", tooltip="Move the clock back a week"),
-        Binding("right_square_bracket", "screen.travel(1)", "Later", tooltip="Move the clock on a week"),
-        Binding("a", "attend", "Attend", tooltip="Read what needs attention, and repair it"),
+        bind("garden_read", "screen.show_tab('memories')", "Read"),
+        bind("week_back", "screen.travel(-1)", "Earlier"),
+        bind("week_on", "screen.travel(1)", "Later"),
+        bind("garden_attend", "attend", "Attend"),
     ]
 
     def compose(self) -> ComposeResult:
@@ -51,8 +54,8 @@ class GardenView(View):
             yield Beds().add_class("first")
             yield MemoryCard(id="plant")
         with Vertical(id="shed"):
-            yield Panel(id="census", title="Resonance and fading")
-            yield Panel(id="health", title="Health")
+            yield _glossed(Panel(id="census", title="Resonance and fading"), "resonance", "salience")
+            yield _glossed(Panel(id="health", title="Health"), "fresh", "coherent", "reachable")
             yield Panel(id="attention", title="Needs attention")
             yield Panel(id="feed", title="Just written")
 
@@ -60,7 +63,7 @@ class GardenView(View):
         garden = self.garden
         self.query_one(Beds).empty = self.waiting("")
         self.follow_selection()
-        self.query_one("#census", Panel).show(partial(_census, garden))
+        self.query_one("#census", Panel).show(partial(_census, garden, SEEDS if self.app.no_color else STEMS))
         self.query_one("#health", Panel).show(partial(_health, garden))
         self.query_one("#attention", Panel).show(self._attention())
         self.query_one("#feed", Panel).show(partial(_feed, garden, self._latest(), set(self.grounds.arrived)))
@@ -76,8 +79,8 @@ class GardenView(View):
     def action_attend(self) -> None:
         """The next thing that needs a person and has no tab of its own."""
         garden = self.grounds.present
-        corpus, found = garden.corpus, repairs(garden)
-        reports = [f"Skipped {problem.file}: {problem.reason}" for problem in corpus.problems]
+        corpus, found = garden.corpus, repairs(garden) if self.grounds.engine.is_folder else []
+        reports = problem_lines(self.grounds.engine)
         reports += filter(None, [self.grounds.activity.failure])
         if corpus.pending:
             self.app.push_screen(
@@ -97,8 +100,9 @@ class GardenView(View):
         corpus, kinds = garden.corpus, [item.kind for item in garden.queue]
         unloaded = sum(gap.last_line - gap.first_line + 1 for gap in corpus.unloaded)
         faults = [fault.kind for fault in corpus.index_faults]
+        is_folder = self.grounds.engine.is_folder
         needs = [
-            (len(corpus.problems), "file", " skipped", BAD),
+            (len(corpus.problems) * is_folder, "file", " skipped", BAD),
             (kinds.count("contradiction"), "contradiction", "", BAD),
             (len(corpus.pending), "edit", " for the agent", WARN),
             (unloaded, "line", " never loaded", WARN),
@@ -112,10 +116,12 @@ class GardenView(View):
             for count, noun, rest, style in needs
             if count
         ]
+        if corpus.problems and not is_folder:
+            found.append(words("● ", WARN) + words("Only a part is held"))
         if is_crowded(corpus):
             found.append(words("● ", WARN) + words("Nearly full: reflect"))
         if activity.failure:
-            found.insert(0, words("● No models: press a", BAD))
+            found.insert(0, words(self.hint("✕ Stopped: press {garden_attend}"), BAD))
         elif not garden.reviewed:
             found.append(words("◐ Still looking…", MUTED))
         return lines(found) if found else words("Nothing. All is well.", GOOD)
@@ -131,7 +137,12 @@ class GardenView(View):
         return [row for row in rows if row is not None and garden.born[row]][:_FEED]
 
 
-def _census(garden: Snapshot, width: int) -> Content:
+def _glossed(panel: Panel, *terms: str) -> Panel:
+    panel.tooltip = lines(words(f"{term}: ", "bold") + words(TERMS[term]) for term in terms)
+    return panel
+
+
+def _census(garden: Snapshot, signs: tuple[str, ...], width: int) -> Content:
     classes = np.bincount(garden.classes[garden.born & garden.scored], minlength=len(CLASSES))
     states = np.bincount(garden.decay.state[garden.born], minlength=len(STATES))
     total = max(int(states.sum()), 1)
@@ -145,15 +156,20 @@ def _census(garden: Snapshot, width: int) -> Content:
     by_class = [
         line(*each, GOOD, garden.web is not None) for each in zip(GLYPHS, CLASSES, classes, strict=True)
     ]
-    return lines([*reversed(by_class), *map(partial(line, "■"), STATES, states, STATE_STYLES)])
+    return lines([*reversed(by_class), *map(line, signs, STATES, states, STATE_STYLES)])
 
 
 def _health(garden: Snapshot, width: int) -> Content:
     health = garden.health
-    shares = {"fresh": health.freshness, "coherent": health.coherence, "reachable": health.reachability}
+    shares = (
+        ("fresh", health.freshness, "recently used"),
+        ("coherent", health.coherence, "joined to another"),
+        ("reachable", health.reachability, "in the largest web"),
+    )
     return lines(
-        Content(f"{name:10}{percent(share):>4} ") + look.gauge(share or 0, width - 15, COOL)
-        for name, share in shares.items()
+        Content(f"{name:10}{percent(share):>4} ")
+        + (words(gloss, MUTED) if width >= _GLOSSED else look.gauge(share or 0, width - 15, COOL))
+        for name, share, gloss in shares
     )
 
 
@@ -163,4 +179,4 @@ def _feed(garden: Snapshot, rows: list[int], arrived: set[str], width: int) -> C
         text = words(one_line(gist(memory)), f"bold {GOOD}" if memory.id in arrived else MUTED)
         return look.fitted(look.flower(garden, row) + Content(" ") + text, width)
 
-    return lines(map(line, rows))
+    return lines(map(line, rows)) if rows else words("What the agent writes shows here at once.", MUTED)

@@ -1,7 +1,6 @@
 """The Memories tab: find any memory, read it, and curate it."""
 
 import time
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
@@ -18,6 +17,8 @@ from textual.worker import get_current_worker
 from garden_app.text import date, one_line
 from garden_app.tui import look
 from garden_app.tui.dialogs import Choose
+from garden_app.tui.facets import counted_filters
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import ACCENT, COOL, MUTED, words
 from garden_app.tui.views.curating import Curating
 from garden_app.tui.widgets.memory_card import MemoryCard, WhyPanel
@@ -26,7 +27,8 @@ from garden_core.arrays import Flags, Floats
 from garden_core.errors import GardenError, ModelsUnavailable
 from garden_core.memory import Memory
 from garden_core.prose import gist, is_superseded
-from garden_core.recall.filters import FACETS, matching, parse_query, write_filter
+from garden_core.recall.filters import matching, parse_query
+from garden_core.significance.decay import STATES
 from garden_core.snapshot import Snapshot
 
 RETIRED = "state:retired"
@@ -52,27 +54,29 @@ class MemoriesView(Curating):
         "since:2026-03-01 or state:retired."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "search", "Search", tooltip="Search as you type"),
-        Binding("f", "filter", "Filter", tooltip="Add a filter"),
-        Binding("s", "sort", "Sort", tooltip="Sort by date, resonance, weight, salience or file"),
-        Binding("space", "tick", "Select", show=False, tooltip="Select this memory, to act on several"),
-        Binding("ctrl+a", "tick_all", "Select all", show=False, tooltip="Select all that are listed"),
-        Binding("escape", "clear", "Clear", tooltip="Clear the selection, then the search"),
+        bind("memories_search", "search", "Search"),
+        bind("memories_filter", "filter", "Filter"),
+        bind("memories_sort", "sort", "Sort"),
+        bind("memories_select", "tick"),
+        bind("memories_select_all", "tick_all"),
+        bind("memories_clear", "clear", "Clear"),
         Binding("down", "leave_search", show=False),
     ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._query = Input(placeholder="/ to search, f to filter", compact=True, select_on_focus=False)
+        self._query = Input(compact=True, select_on_focus=False)
         self._list: RowList[int] = RowList(self._draw, id="memory-list").add_class("first")
         self._order = "newest"
         self._ticked: set[str] = set()
+        self._looked_up: tuple[object, object, list[Memory]] = None, None, []
         self._shown: Snapshot | None = None
         self._asked = ""
         """What was typed when the list was last filled."""
         self._listing_retired = False
 
     def compose(self) -> ComposeResult:
+        self._query.placeholder = self.hint("{memories_search} to search, {memories_filter} to filter")
         yield self._query
         with Horizontal(classes="split"):
             yield self._list
@@ -83,14 +87,16 @@ class MemoriesView(Curating):
     @property
     def chosen(self) -> list[Memory]:
         pool = self._pool()
-        if ticked := [memory for memory in pool if memory.id in self._ticked] if self._ticked else []:
+        if self._ticked and self._listing_retired:
+            return [memory for memory in pool if memory.id in self._ticked]
+        if self._ticked and (ticked := self._ticked_memories()):
             return ticked
         return [] if self._list.current is None else [pool[self._list.current]]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "clear":
             return bool(self._ticked or self._query.value or self._query.has_focus)
-        return super().check_action(action, parameters)
+        return super().applies(action, parameters)
 
     def done_with_chosen(self) -> None:
         self._tick(set())
@@ -112,15 +118,15 @@ class MemoriesView(Curating):
         card, row = self.query_one(MemoryCard), self._list.current
         if self._listing_retired and row is not None:
             memory = self._pool()[row]
-            card.label("retired · r restores it", look.whereabouts(memory))
+            card.label(words(self.hint("retired · {memories_restore} restores it")), look.whereabouts(memory))
             card.show(look.memory_text(memory), memory.id)
             row = None
         else:
             card.show_memory(
                 self._shown or self.garden, row, explained=not self.grounds.spacious, tight=False
             )
-        self.query_one(WhyPanel).show_memory(self._shown or self.garden, row)
-        self.refresh_bindings()
+        if self.grounds.spacious:
+            self.query_one(WhyPanel).show_memory(self._shown or self.garden, row)
 
     def on_resize(self) -> None:
         self.follow_selection()
@@ -149,11 +155,7 @@ class MemoriesView(Curating):
         self._find(keep_cursor=False)
 
     def action_filter(self) -> None:
-        garden, rows = self.garden, range(len(self.garden.memories))
-        options = [(RETIRED, len(garden.corpus.retired))]
-        for facet, values in FACETS.items():
-            counts = Counter(value for row in rows for value in values(garden, row) if value)
-            options += [(write_filter(facet, value), count) for value, count in counts.most_common()]
+        options = [(RETIRED, len(self.garden.corpus.retired)), *counted_filters(self.garden)]
 
         def add(option: tuple[str, int] | None) -> None:
             if option:
@@ -188,6 +190,17 @@ class MemoriesView(Curating):
         self._list.refresh()
         self.refresh_bindings()
 
+    def _ticked_memories(self) -> list[Memory]:
+        """Each key of the footer asks, so they are looked up once."""
+        table = (self._shown or self.garden).corpus.table
+        if self._looked_up[0] is not table or self._looked_up[1] is not self._ticked:
+            self._looked_up = (
+                table,
+                self._ticked,
+                list(table.picked(table.holding("id", self._ticked)).values()),
+            )
+        return self._looked_up[2]
+
     def _pool(self) -> tuple[Memory, ...]:
         garden = self._shown or self.garden
         return garden.corpus.retired if self._listing_retired else garden.memories
@@ -196,7 +209,9 @@ class MemoriesView(Curating):
         garden, typed = self.garden, self._query.value
         self._listing_retired = RETIRED in typed
         query, filters = parse_query(typed.replace(RETIRED, ""))
-        self._list.empty = "Nothing matches. Esc clears the search." if typed else self.waiting("")
+        self._list.empty = (
+            self.hint("Nothing matches. {memories_clear} clears the search.") if typed else self.waiting("")
+        )
         if self._listing_retired:
             rows = [
                 row for row, m in enumerate(garden.corpus.retired) if query.casefold() in m.text.casefold()
@@ -253,6 +268,7 @@ class MemoriesView(Curating):
         )
         self._list.show(rows, rows.index(self.grounds.row or 0) if found else None if keep_cursor else 0)
         self._list.border_title = f"{len(rows):,} {how}"
+        self.refresh_bindings()
         if found or not self.display:
             self.follow_selection()
         else:
@@ -265,14 +281,12 @@ class MemoriesView(Curating):
         else:
             text = look.headline(garden, row)
             text = text.stylize(f"strike {MUTED}", 2) if is_superseded(memory) else text
-        badge = (
-            "new "
-            if memory.id in self.grounds.arrived
-            else "pinned "
-            if memory.pinned
-            else "core " * memory.core
-        )
+        state = 0 if self._listing_retired else garden.decay.state[row]
+        if memory.id in self.grounds.arrived:
+            badge = words("new ", ACCENT)
+        elif state:
+            badge = words(f"{STATES[state]} ", look.STATE_STYLES[state])
+        else:
+            badge = words("pinned " if memory.pinned else "core " * memory.core, COOL)
         tick = words("✓ " if memory.id in self._ticked else "", f"bold {ACCENT}")
-        return look.ends(
-            tick + text, words(badge, ACCENT if badge == "new " else COOL) + words(date(memory), MUTED), width
-        )
+        return look.ends(tick + text, badge + words(date(memory), MUTED), width)

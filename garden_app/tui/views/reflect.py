@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.worker import get_current_worker
@@ -15,6 +15,7 @@ from textual.worker import get_current_worker
 from garden_app.text import one_line
 from garden_app.tui import look
 from garden_app.tui.dialogs import Write
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import BAD, COOL, FAINT, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.cycle_overview import phase_lines, vitals_lines
@@ -34,7 +35,7 @@ T = TypeVar("T")
 _SOURCES_SHOWN = 8
 _SIGNS = {True: ("✓", GOOD), False: ("✕", BAD), None: ("○", FAINT)}
 _INVITATION = (
-    "Press r to reflect.\n\nThe garden proposes merges, insights and lasting facts. "
+    "Press {reflect_run} to reflect.\n\nThe garden proposes merges, insights and lasting facts. "
     "Nothing changes until you apply them."
 )
 
@@ -46,17 +47,15 @@ class ReflectView(View):
         "accepted (✓). What is left open (○) comes back next time; what is rejected (✕) never does."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "run", "Run", tooltip="Run a cycle of reflection"),
-        Binding("escape", "cancel", "Cancel", tooltip="Cancel the cycle"),
-        Binding("space", "decide(True)", "Accept", tooltip="Accept this proposal, or leave it open"),
-        Binding("x", "decide(False)", "Reject", tooltip="Reject this proposal for good"),
-        Binding("e", "reword", "Reword", show=False, tooltip="Change its wording"),
-        Binding("a", "accept_all", "All", show=False, tooltip="Accept all, or leave all open"),
-        Binding("enter", "apply", "Apply", tooltip="Apply what is accepted, as one undoable step"),
-        Binding(
-            "h", "history", "History", tooltip="Go between the proposals and the journal with its reports"
-        ),
-        Binding("U", "undo_entry", "Undo this", tooltip="Undo the highlighted entry of the journal"),
+        bind("reflect_run", "run", "Run"),
+        bind("reflect_cancel", "cancel", "Cancel"),
+        bind("reflect_accept", "decide(True)", "Accept"),
+        bind("reflect_reject", "decide(False)", "Reject"),
+        bind("reflect_reword", "reword"),
+        bind("reflect_accept_all", "accept_all"),
+        bind("reflect_apply", "apply", "Apply"),
+        bind("reflect_history", "history", "History"),
+        bind("reflect_undo", "undo_entry", "Undo this"),
     ]
 
     def __init__(self, id: str) -> None:
@@ -90,7 +89,7 @@ class ReflectView(View):
     def on_resize(self) -> None:
         self.redraw()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         browsing = self.has_class("history")
         if action in ("decide", "reword", "accept_all"):
             return bool(self._list.items) and not browsing
@@ -122,6 +121,9 @@ class ReflectView(View):
         if not self._detail.has_focus:
             self.set_class(self._journal.has_focus, "history")
             self._show_cycle()
+
+    def text_to_copy(self) -> str:
+        return self._detail.text
 
     def action_history(self) -> None:
         self.toggle_class("history")
@@ -234,12 +236,14 @@ class ReflectView(View):
         )
         self.refresh_bindings()
         self._list.refresh()
-        self._list.empty = (
-            "Reflecting…"
-            if self._doing
-            else "Nothing to propose. Enter records the cycle."
-            if cycle
-            else _INVITATION
+        idle = (
+            _INVITATION
+            if self.grounds.engine.is_folder
+            else "Shared gardens are read-only. Each reflects in its own folder."
+        )
+        done = "Nothing to propose. {reflect_apply} records the cycle."
+        self._list.empty = self.hint(
+            "Reflecting… {reflect_cancel} cancels." if self._doing else done if cycle else idle
         )
         self._list.border_title = (
             f"Proposals: {len(self._decided(True))} of {len(self._list.items)} accepted"

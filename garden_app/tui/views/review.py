@@ -7,13 +7,14 @@ from typing import ClassVar
 from rapidfuzz.distance import Indel
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from garden_app.text import date, one_line, shown
 from garden_app.tui import look
 from garden_app.tui.dialogs import Write
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import ACCENT, BAD, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.panel import Drawn, Panel
@@ -34,27 +35,21 @@ class ReviewView(View):
     TITLE = "Review"
     ABOUT = (
         "Contradictions (≠) come first, then duplicates (=), then stale core memories (?). The change that "
-        "Enter would make is always shown first. A log keeps its text and gains a note. u undoes any answer."
+        "{review_accept} would make is always shown first. A log keeps its text and gains a note. "
+        "{undo} undoes any answer."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "keep", "Accept", tooltip="Make the change that is shown"),
-        Binding("a", "keep(0)", "Keep A", tooltip="Keep A and retire the rest"),
-        Binding("b", "keep(1)", "Keep B", tooltip="Keep B and retire the rest"),
-        Binding("c", "keep(2)", "Keep C", tooltip="Keep C and retire the rest"),
-        Binding("k", "keep_all", "Both", tooltip="Keep both, and never ask again"),
-        Binding("e", "rewrite", "Rewrite", tooltip="Rewrite as one statement"),
-        Binding("x", "retire", "Retire", tooltip="Retire this stale memory"),
-        Binding("l", "later", "Later", tooltip="Decide later"),
-        Binding("m", "merge_exact", "Merge copies", show=False, tooltip="Merge all exact copies in one step"),
-        Binding(
-            "left",
-            "lean(-1)",
-            "Other side",
-            show=False,
-            priority=True,
-            tooltip="Preview keeping the other side",
-        ),
-        Binding("right", "lean(1)", show=False, priority=True),
+        bind("review_accept", "keep", "Accept"),
+        bind("review_keep_a", "keep(0)", "Keep A"),
+        bind("review_keep_b", "keep(1)", "Keep B"),
+        bind("review_keep_c", "keep(2)", "Keep C"),
+        bind("review_keep_both", "keep_all", "Both"),
+        bind("review_rewrite", "rewrite", "Rewrite"),
+        bind("review_retire", "retire", "Retire"),
+        bind("review_later", "later", "Later"),
+        bind("review_merge", "merge_exact"),
+        bind("review_left", "lean(-1)", priority=True),
+        bind("review_right", "lean(1)", priority=True),
     ]
 
     def __init__(self, id: str) -> None:
@@ -71,7 +66,7 @@ class ReviewView(View):
             yield Drawn(id="suggestion")
             yield Panel(id="change", can_focus=True)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def applies(self, action: str, parameters: tuple[object, ...]) -> bool:
         item = self._queue.current
         if item is None:
             return False
@@ -135,12 +130,17 @@ class ReviewView(View):
         verb = "Verify it" if item.kind == "stale" else f"Keep {_name(item.suggested)}"
         self.query_one("#suggestion", Drawn).show(words(f"{verb}. ", f"bold {GOOD}") + words(item.reason))
         change = self.query_one("#change", Panel)
-        change.label("Enter verifies it" if item.kind == "stale" else f"Enter keeps {_name(side)}")
+        does = "verifies it" if item.kind == "stale" else f"keeps {_name(side)}"
+        change.label(words(self.hint(f"{{review_accept}} {does}") * self.grounds.engine.is_folder))
         try:
             patches = self.grounds.engine.preview(resolve.keep(item, side, self.grounds.engine.clock()))
             change.show(look.diff(patches, context=2 * self.grounds.spacious), (item.id, side))
         except GardenError as error:
             change.show(words(str(error), BAD))
+
+    def text_to_copy(self) -> str:
+        item = self._queue.current
+        return shown(item.sides[self._side(item)][0].text) if item else ""
 
     def action_lean(self, step: int) -> None:
         if item := self._queue.current:

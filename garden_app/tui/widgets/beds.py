@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from rich.segment import Segment
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content, Span
 from textual.geometry import Region, Size
 from textual.message import Message
@@ -16,24 +16,27 @@ from textual.strip import Strip
 
 from garden_app.text import GLYPHS, UNSCORED, one_line
 from garden_app.tui import look
-from garden_app.tui.look import FAINT, MUTED, STATE_STYLES, fitted, words
+from garden_app.tui.keymap import bind
+from garden_app.tui.look import FAINT, MUTED, STATE_STYLES, STEMS, fitted, words
 from garden_app.tui.widgets.bed_layout import EDGE, BedLayout, Plot, Shelf
 from garden_app.tui.widgets.canvas import Canvas
 from garden_core.arrays import least
 from garden_core.snapshot import Snapshot
 
 _FENCE, _OWN_FENCE = "$primary 35%", "$primary"
-_STEMS = ("$success 60%", "$success 35%", "$foreground 18%")
+_STEM_STYLES = ("$success 60%", "$success 50%", "$foreground 35%")
+SEEDS = (GLYPHS[0], "·", ".")
+"""Without colour, a silent flower shrinks and falls as it fades."""
 _LIGHTEST, _HEAVIEST = 0.1, 0.75
 """The weights at which a plant is at its shortest and its tallest."""
 
 
 class Beds(Canvas):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "walk(-1, 0)", show=False),
-        Binding("right", "walk(1, 0)", show=False),
-        Binding("up", "walk(0, -1)", show=False),
-        Binding("down", "walk(0, 1)", show=False),
+        bind("garden_left", "walk(-1, 0)"),
+        bind("garden_right", "walk(1, 0)"),
+        bind("up", "walk(0, -1)"),
+        bind("down", "walk(0, 1)"),
     ]
 
     @dataclass
@@ -141,11 +144,12 @@ class Beds(Canvas):
         cells = []
         for row, top, is_born, is_scored, kind, state in zip(rows, *facts, strict=True):
             selected, flower = row == self._row, GLYPHS[kind] if is_scored else UNSCORED
+            flower = SEEDS[state] if self.app.no_color and flower == SEEDS[0] else flower
             if level > top or not (is_born or selected):
                 cells.append((" ", ""))
             elif level < top:
-                stem = "├┤"[(row + level) % 2] if kind > 1 and level else "│"
-                cells.append((stem, "$foreground" if selected else _STEMS[state]))
+                stem = "├┤"[(row + level) % 2] if kind > 1 and level and not state else STEMS[state]
+                cells.append((stem, "$foreground" if selected else _STEM_STYLES[state]))
             elif selected:
                 cells.append((flower if is_born else " ", "bold reverse $foreground"))
             else:

@@ -50,13 +50,12 @@ class Canvas(ScrollView, can_focus=True):
         strips = Visual.to_strips(self, content, max(width, 1), 1, self.visual_style, pad=True)
         return strips[0] if strips else Strip.blank(width, self.rich_style)
 
-    def on_focus(self) -> None:
-        self.refresh()
-
-    on_blur = on_focus
-
     def _empty_line(self, y: int) -> Content:
-        width = max(10, min(self.width - 4, 60))
-        message = [line for part in self.empty.split("\n") for line in textwrap.wrap(part, width) or [""]]
+        message = _wrapped(self.empty, max(10, min(self.width - 4, 60)))
         index = y - max(0, self.size.height - len(message)) // 2
         return words(message[index].center(self.width), MUTED) if 0 <= index < len(message) else Content()
+
+
+@lru_cache(16)
+def _wrapped(message: str, width: int) -> list[str]:
+    return [line for part in message.split("\n") for line in textwrap.wrap(part, width) or [""]]

@@ -25,7 +25,7 @@ class MemoryCard(Panel):
             self.show(words("No memory is selected.", MUTED))
             return
         memory = garden.memories[row]
-        self.label(look.caption(garden, row), look.whereabouts(memory, garden.speakers[row]))
+        self.label(look.caption(garden, row, glossed=True), look.whereabouts(memory, garden.speakers[row]))
         text = look.memory_text(memory)
         if tight:
             text = lines(line for line in text.split("\n") if line.plain.strip())
@@ -61,7 +61,9 @@ def explain(garden: Snapshot, row: int, width: int) -> Content:
 
     def heading(name: str, value: float, style: str, remark: str) -> Content:
         title = Content.assemble(
-            (f"{name:13}", "bold"), look.gauge(value, 8, style), (f" {value:.2f}  ", "bold")
+            (f"{name:13}", "bold"),
+            look.gauge(value, look.gauge_width(width), style),
+            (f" {value:.2f}  ", "bold"),
         )
         return look.fitted(title + words(remark, MUTED), width)
 
@@ -74,10 +76,13 @@ def explain(garden: Snapshot, row: int, width: int) -> Content:
             *(look.part_line(part, width, f"{COOL} 55%") for part in weight_parts(garden, row)),
         ]
     parts.append(
-        heading("Salience", garden.decay.salience[row], look.state_style(garden, row), outlook(garden, row))
+        heading(
+            "Salience", garden.decay.salience[row], look.state_style(garden, row), "how strong it is today"
+        )
     )
     copies = int((garden.planting.node == garden.planting.node[row]).sum()) - 1 if garden.scored[row] else 0
     facts = {
+        "Outlook": outlook(garden, row),
         "Motifs": " · ".join(garden.planting.motifs(row)[:8]),
         "Under": " › ".join(memory.context),
         "Copies": f"scores as one with {counted(copies, 'other')} of the same words" if copies else "",

@@ -22,12 +22,20 @@ class Drawn(Widget):
 
     def __init__(self, drawing: Drawing | Content | None = None, *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._at_width = _by_width(drawing or Content())
+        self._drawing = drawing or Content()
+        self._at_width = _by_width(self._drawing)
+
+    @property
+    def unwrapped(self) -> Content:
+        return self._drawing if isinstance(self._drawing, Content) else self._drawing(self.size.width)
 
     def show(self, drawing: Drawing | Content) -> None:
         """The screen is laid out again only if the height changes, and painted only if the text does."""
         width, was, self._at_width = self.size.width, self._at_width, _by_width(drawing)
-        if not width or self.get_content_height(None, None, width) != self.size.height:
+        self._drawing = drawing
+        # One that fills its panel is as tall as that, however short its text.
+        least = self.parent.size.height if isinstance(self.parent, Panel) and self.styles.min_height else 0
+        if not width or max(self.get_content_height(None, None, width), least) != self.size.height:
             self.refresh(layout=True)
         elif not was(width).is_same(self._at_width(width)):
             self.refresh()
@@ -45,6 +53,7 @@ class Panel(VerticalScroll):
         self.border_title = title
         self.body = Drawn()
         self._subject: object = None
+        self._labels: object = None
 
     def compose(self) -> ComposeResult:
         yield self.body
@@ -57,6 +66,12 @@ class Panel(VerticalScroll):
             if self.scroll_y:
                 self.scroll_home(animate=False)
 
+    @property
+    def text(self) -> str:
+        """As shown, but not wrapped."""
+        return self.body.unwrapped.plain
+
     def label(self, title: Content | str, subtitle: Content | str = "") -> None:
         """A plain string here must be the app's own words."""
-        self.border_title, self.border_subtitle = title, subtitle
+        if (title, subtitle) != self._labels:  # each setting paints the whole panel again
+            self._labels = self.border_title, self.border_subtitle = title, subtitle

@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 
+from garden_app.tui.keymap import bind
 from garden_app.tui.look import ACCENT, CURSOR, FAINT, fitted
 from garden_app.tui.widgets.canvas import Canvas
 
@@ -28,8 +29,8 @@ class RowMessage(Message):
 
 class RowList(Canvas, Generic[T]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
+        bind("up", "move(-1)"),
+        bind("down", "move(1)"),
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
         Binding("home", f"move({-_FAR})", show=False),

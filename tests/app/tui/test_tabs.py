@@ -237,9 +237,12 @@ async def test_help_and_the_palette_offer_the_tabs_actions(running, folder):
 
 
 @pytest.mark.parametrize(
-    ("keys", "chosen"), [(["enter"], "found"), (["down", "enter"], DEMO.name), (["tab", "x", "enter"], "x")]
+    ("keys", "chosen"),
+    [(["enter"], "found"), (["down", "enter"], DEMO.name), (["tab", "x", "enter", "y", "enter"], "xy")],
 )
-async def test_the_gate_offers_found_folders_the_demo_and_any_path(tmp_path, keys, chosen):
+async def test_the_gate_offers_found_folders_the_demo_and_any_path(tmp_path, monkeypatch, keys, chosen):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "xy").mkdir()
     gate = Gate([Found(tmp_path / "found", "Claude Code")])
     async with gate.run_test() as pilot:
         await pilot.press(*keys)
