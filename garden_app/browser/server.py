@@ -27,8 +27,8 @@ _HEADERS = {
 }
 
 
-def serve(arguments: Sequence[str], port: int, announce: Callable[[str], None]) -> None:
-    """Give each page its own session with these arguments, until interrupted. Port 0 is any free one."""
+def serve(session: Sequence[str], port: int, announce: Callable[[str], None]) -> None:
+    """Run this module and its arguments for each page, until interrupted. Port 0 is any free one."""
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
@@ -36,7 +36,7 @@ def serve(arguments: Sequence[str], port: int, announce: Callable[[str], None]) 
         raise GardenError(f"Port {port} cannot be used: {cause}. Choose another, or leave it out.") from error
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
     # textual-serve gives this to a shell.
-    server = Server(shlex.join([sys.executable, "-P", "-m", "garden_app.browser.session", *arguments]))
+    server = Server(shlex.join([sys.executable, "-P", "-m", *session]))
     site = web.Application(middlewares=[_door(port, token)])
     site.add_routes(
         [

@@ -1,5 +1,6 @@
 """The command that shows the app in a browser."""
 
+import os
 import time
 
 import click
@@ -23,12 +24,15 @@ def serve(run: Run, port: int) -> None:
 
     def announce(address: str) -> None:
         run.answer({"url": address}, lambda: say(address))
-        say(
-            "Whoever has this address on this machine can read and change the garden. Ctrl-C stops.",
-            aside=True,
-        )
+        rights = "read and change the garden" if run.garden.is_folder else "read the shared gardens"
+        say(f"Whoever has this address on this machine can {rights}. Ctrl-C stops.", aside=True)
 
-    clock, format = run.garden.clock, click.get_current_context().params["format"]
-    server.serve(
-        [str(run.garden.root), format or "", "" if clock is time.time else str(clock())], port, announce
-    )
+    given, clock = click.get_current_context().params, run.garden.clock
+    now = "" if clock is time.time else str(clock())
+    if run.garden.is_folder:
+        server.serve(
+            ["garden_app.browser.session", str(run.garden.root), given["format"] or "", now], port, announce
+        )
+    else:
+        os.environ["GARDEN_SERVED"] = given["path"]  # a password must not show in the list of processes
+        server.serve(["garden_app.browser.shared_session", now], port, announce)

@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from threading import Event
 from typing import TYPE_CHECKING, Any, cast
@@ -18,6 +18,7 @@ from garden_core.errors import GardenError, ModelsUnavailable
 from garden_core.prose import counted, gist
 
 if TYPE_CHECKING:
+    from garden_core.sharing.address import Address
     from garden_core.sharing.garden import SharedGarden
     from garden_core.sharing.parcel import Parcel
     from garden_core.sharing.publishing import Difference, Publisher
@@ -61,11 +62,7 @@ def share(
         raise click.UsageError("Give the folder, then the server's URL")
     address = Address(places[-1])
     if prepare:
-        from garden_core.sharing import server
-
-        with server.connect(address, None) as db:
-            made = server.prepare(db)
-        _tell(as_json, {"prepared": made}, f"{address} {'is now' if made else 'was already'} ready.")
+        _prepare(address, as_json)
         return
     if name is None:
         raise click.UsageError("Name the garden with --as NAME")
@@ -78,6 +75,14 @@ def share(
         _withdraw(publisher, yes, as_json)
     else:
         _publish(Run(Garden(places[0], format=format, clock=clock), as_json), publisher, core, watch, yes)
+
+
+def _prepare(address: "Address", as_json: bool) -> None:
+    from garden_core.sharing.server import connect, prepare
+
+    with connect(address, None) as db:
+        made = prepare(db)
+    _tell(as_json, {"prepared": made}, f"{address} {'is now' if made else 'was already'} ready.")
 
 
 def _publish(run: Run, publisher: "Publisher", core: Collection[str], watch: bool, yes: bool) -> None:
@@ -209,60 +214,49 @@ def _tell(as_json: bool, record: object, for_people: str) -> None:
 
 
 def run_shared(run: Run, name: str, command: Command, options: dict[str, Any]) -> None:
-    """`list`, `search` and `context` go to the database. Any other command works on a snapshot."""
-    garden = cast("SharedGarden", run.garden)
-    if name in ("list", "search"):
-        gardens, no_wait = options.pop("person"), options.pop("no_wait")
-        query, limit = options.pop("query", ""), options.pop("limit", 0)
-        if any(options.values()):
-            raise click.UsageError("A URL takes one filter, --person GARDEN", click.get_current_context())
-        if name == "list":
-            list_shared(garden, gardens, run.as_json)
-        else:
-            queries = sys.stdin if query == "-" else [query]
-            search_shared(garden, queries, gardens, limit, by_meaning=not no_wait, as_json=run.as_json)
-        return
-    if name != "context":
-        garden.refresh()
-    command(run, **options)
+    """Most commands work on a snapshot, which is fetched first. These few go to the database themselves."""
+    direct: dict[str, Command] = {"list": _list, "search": _search, "context": command, "serve": command}
+    if name not in direct:
+        run.garden.refresh()
+    direct.get(name, command)(run, **options)
 
 
-def list_shared(garden: "SharedGarden", gardens: Collection[str], as_json: bool) -> None:
+def _shared(run: Run, filters: dict[str, object]) -> "SharedGarden":
+    if any(filters.values()):
+        raise click.UsageError("A URL takes one filter, --person GARDEN", click.get_current_context())
+    return cast("SharedGarden", run.garden)
+
+
+def _list(run: Run, person: Collection[str], no_wait: bool, **filters: object) -> None:
     """Print each memory as it arrives."""
     from garden_core.sharing.records import shared_record
 
-    now, count = garden.clock(), 0
-    for count, shared in enumerate(garden.stream(gardens), 1):
-        if as_json:
-            click.echo(
-                (b"," if count > 1 else b"[") + msgspec.json.encode(shared_record(shared, now)), nl=False
-            )
+    garden, now, count = _shared(run, filters), run.garden.clock(), 0
+    for count, shared in enumerate(garden.stream(person), 1):
+        if run.as_json:
+            record = msgspec.json.encode(shared_record(shared, now))
+            click.echo((b"," if count > 1 else b"[") + record, nl=False)
         else:
             _print(shared, now)
-    if as_json:
+    if run.as_json:
         click.echo("]" if count else "[]")
     else:
         say(f"{counted(count, 'memory')} in {garden.address}", aside=True)
 
 
-def search_shared(
-    garden: "SharedGarden",
-    queries: Iterable[str],
-    gardens: Collection[str],
-    limit: int,
-    *,
-    by_meaning: bool,
-    as_json: bool,
+def _search(
+    run: Run, query: str, limit: int, person: Collection[str], no_wait: bool, **filters: object
 ) -> None:
     from garden_core.sharing.records import found_record
 
-    for query in queries:
+    garden, by_meaning = _shared(run, filters), not no_wait
+    for line in sys.stdin if query == "-" else [query]:
         try:
-            hits = garden.find(query.strip(), limit, gardens=gardens, by_meaning=by_meaning)
+            hits = garden.find(line.strip(), limit, gardens=person, by_meaning=by_meaning)
         except ModelsUnavailable as error:
             say(f"garden: Searching by keyword only. {error}", aside=True)
-            hits = garden.find(query.strip(), limit, gardens=gardens, by_meaning=(by_meaning := False))
-        if as_json:
+            hits = garden.find(line.strip(), limit, gardens=person, by_meaning=(by_meaning := False))
+        if run.as_json:
             click.echo(msgspec.json.encode([found_record(hit, garden.clock()) for hit in hits]))
             continue
         for hit in hits:

@@ -3,9 +3,11 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
@@ -22,6 +24,13 @@ _AS = {"user": "nobody", "extra_groups": []} if os.name == "posix" and os.geteui
 def is_installed():
     """Somewhere that the user who will run it can reach."""
     return (BIN / "postgres").exists() and not (_AS and any(~up.stat().st_mode & 0o001 for up in BIN.parents))
+
+
+@contextmanager
+def silent_server():
+    """Accepts, and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"postgresql://ash@127.0.0.1:{server.getsockname()[1]}/meeting"
 
 
 class Cluster:

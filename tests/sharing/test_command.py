@@ -1,12 +1,13 @@
 import io
 import json
+import re
 import sys
+from functools import partial
 
 import pytest
 
 from garden_app.cli import main
-from garden_app.cli.sharing import list_shared, search_shared
-from garden_core.sharing.garden import SharedGarden
+from garden_core.sharing.address import Address
 from sharing.cluster import PASSWORD
 from support import contents
 
@@ -17,15 +18,20 @@ FILES = {
 
 
 @pytest.fixture
-def share(monkeypatch, capsys):
-    def share(*args, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["garden", "share", *map(str, args)])
+def garden(monkeypatch, capsys):
+    def garden(*args, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["garden", *map(str, args)])
         monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
         with pytest.raises(SystemExit) as ended:
             main()
         return ended.value.code or 0, *capsys.readouterr()
 
-    return share
+    return garden
+
+
+@pytest.fixture
+def share(garden):
+    return partial(garden, "share")
 
 
 def test_it_says_what_will_leave_and_sends_nothing_without_a_yes(share, unprepared, folder):
@@ -84,14 +90,25 @@ def test_without_the_extra_it_says_how_to_install_it(share, monkeypatch, tmp_pat
     assert "garden-app[postgres]" in err
 
 
-def test_list_and_search_give_each_memory_with_its_garden(meeting, capsys):
-    garden = SharedGarden(meeting.url())
-    list_shared(garden, (), as_json=True)
-    assert json.loads(capsys.readouterr().out) == []
+def test_the_server_is_named_wherever_the_url_names_it():
+    address = Address("postgresql:///meeting?host=/run/pg&sslpassword=hush&user=ash&password=hush")
+    assert address.label == "postgresql:///meeting?host=/run/pg&user=ash"
+
+
+def test_a_database_s_owner_needs_only_pgvector_turned_on(share, unprepared, folder):
+    unprepared.sql(f"ALTER DATABASE {unprepared.database} OWNER TO ash")
+    root = folder(FILES)
+    assert "CREATE EXTENSION vector" in share(root, unprepared.url("ash"), "--as", "ash", "--yes")[2]
+    unprepared.sql("CREATE EXTENSION vector")
+    for role in ("ash", "birch"):
+        assert share(root, unprepared.url(role), "--as", role, "--yes")[0] == 0
+    assert share(unprepared.url("birch"), "--as", "birch", "--withdraw", "--yes")[0] == 0
+    assert len(unprepared.texts()) == 2
+
+
+def test_list_and_search_give_each_memory_with_its_garden(meeting, garden):
+    assert json.loads(garden("list", meeting.url(), "--json")[1]) == []
     meeting.publish("ash", FILES)
-    list_shared(garden, (), as_json=True)
-    assert [record["garden"] for record in json.loads(capsys.readouterr().out)] == ["ash", "ash"]
-    search_shared(garden, ["ferry"], ["ash"], 1, by_meaning=True, as_json=False)
-    line = capsys.readouterr().out
-    assert " ash/" in line
-    assert "The ferry leaves at nine." in line
+    assert [each["garden"] for each in json.loads(garden("list", meeting.url(), "--json")[1])] == ["ash"] * 2
+    assert re.search(r" ash/.* The ferry leaves at nine", garden("search", meeting.url(), "ferry")[1])
+    assert "--person" in garden("list", meeting.url(), "--topic", "boats")[2]

@@ -1,10 +1,9 @@
 import asyncio
 import os
 import signal
-import socket
 import threading
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
@@ -13,6 +12,7 @@ from garden_core.curation import actions
 from garden_core.errors import GardenError
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory
+from garden_core.places import garden_cache
 from garden_core.settings import ContextSettings, ModelSettings
 from garden_core.sharing import consulting, reading
 from garden_core.sharing.address import Address
@@ -20,6 +20,7 @@ from garden_core.sharing.consulting import Consultation
 from garden_core.sharing.garden import SharedGarden
 from garden_core.sharing.parcel import Entry, Parcel, Scores
 from garden_core.sharing.server import Unreachable, connect
+from sharing.cluster import silent_server
 from sharing.conftest import Meeting
 from support import NOW
 
@@ -57,13 +58,6 @@ def shared(meeting, **options):
 
 def said(hits):
     return [hit.shared.memory.text for hit in hits]
-
-
-@contextmanager
-def silent_server():
-    """Accepts, and never answers."""
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        yield f"postgresql://ash@127.0.0.1:{server.getsockname()[1]}/meeting"
 
 
 @pytest.mark.parametrize(
@@ -168,6 +162,29 @@ def test_refreshing_follows_the_server(meeting):
     assert not garden.refresh().memories
 
 
+def test_what_is_withdrawn_leaves_a_reader_s_cache(meeting):
+    def cached():
+        return b"".join(file.read_bytes() for file in garden_cache(root).rglob("*") if file.is_file())
+
+    meeting.publish("ash", {"notes.md": "The ferry leaves at nine.\n"})
+    meeting.publish("birch", {"notes.md": "- The ferry leaves at eleven.\n"})
+    root = shared(meeting).root
+    shared(meeting).review()
+    assert shared(meeting).refresh().reviewed
+    assert b"eleven" in cached()
+    meeting.publisher("birch").withdraw()
+    assert not shared(meeting).refresh().findings
+    assert b"eleven" not in cached()
+
+
+def test_words_met_by_chance_in_a_long_note_give_no_context(meeting):
+    filler = " ".join(f"Bed {n} was weeded and watered before noon." for n in range(80))
+    meeting.publish("ash", {"notes.md": f"Sort the seeds. {filler} An array of jars, in descending rows.\n"})
+    garden = shared(meeting)
+    assert garden.find("Sort this array in descending order", by_meaning=False)
+    assert garden.context("Sort this array in descending order", by_meaning=False).text == ""
+
+
 def test_every_write_is_refused(grove):
     garden = shared(grove)
     plan = actions.retire(garden.refresh().memories[:1])
@@ -199,11 +216,14 @@ def test_context_names_the_garden_and_weighs_by_trust(grove):
         assert "".join(candidate.memory.id[0] for candidate in candidates) == order
 
 
-def test_cold_models_leave_the_keywords(grove, monkeypatch, tmp_path):
-    monkeypatch.setenv("GARDEN_CACHE_DIR", str(tmp_path))
-    asked = Consultation(grove.url(), "Bram", Models(ModelSettings()), NOW, without=["ash"], seconds=60)
+def test_cold_models_leave_the_keywords_and_are_loaded_for_the_next_prompt(grove, monkeypatch):
+    models, loaded = Models(ModelSettings()), []
+    monkeypatch.setattr(models, "warm", lambda _: False)
+    monkeypatch.setattr(models, "warm_up", lambda model, wait: loaded.append(model))
+    asked = Consultation(grove.url(), "Bram", models, NOW, without=["ash"], seconds=60)
     assert said(asked.advice().found) == ["Bram dislikes night shifts."]
     assert "keyword only" in asked.advice().shortfall
+    assert loaded == [models.names.encoder]
 
 
 def test_a_slow_model_leaves_the_keywords(grove, monkeypatch):

@@ -9,8 +9,10 @@ from garden_core.errors import GardenError
 _HOST = r"(?:\[[\w:.%]+\]|[\w.%-]*)(?::\d{1,5})?"
 _URL = re.compile(
     rf"(?P<scheme>postgres(?:ql)?://)(?:(?P<role>[^:@/?]*)(?::[^@/?]*)?@)?"
-    rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^@?&=]*)?)(?:\?[^@]*)?"
+    rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^@?&=]*)?)(?:\?(?P<query>[^@]*))?"
 )
+_WHERE = ("host=", "hostaddr=", "port=", "dbname=", "user=", "service=")
+"""The parameters that say where a URL leads. Any other may be a secret."""
 MALFORMED = (
     "That is not a URL such as postgresql://role@host:5432/database."
     " Percent-encode any special character in it, and keep the password in ~/.pgpass or PGPASSWORD."
@@ -29,7 +31,9 @@ class Address:
         if not url.isprintable() or not (parts := _URL.fullmatch(url)):
             raise GardenError(MALFORMED)
         self.url = url
-        self.label = parts["scheme"] + (f"{parts['role']}@" if parts["role"] else "") + parts["place"]
+        role = f"{parts['role']}@" if parts["role"] else ""
+        where = "&".join(pair for pair in (parts["query"] or "").split("&") if pair.startswith(_WHERE))
+        self.label = f"{parts['scheme']}{role}{parts['place']}?{where}".removesuffix("?")
 
     def __repr__(self) -> str:
         return self.label

@@ -11,7 +11,7 @@ from typing import NoReturn
 from msgspec import structs
 
 from garden_core.clock import Clock
-from garden_core.errors import GardenError, ModelsUnavailable
+from garden_core.errors import GardenError
 from garden_core.formats.plain import Plain
 from garden_core.garden import Garden
 from garden_core.memory import Memory, Problem, digest
@@ -21,9 +21,10 @@ from garden_core.prose import counted
 from garden_core.recall.chatter import chatter
 from garden_core.recall.context import LEAST_LINE, Context, fit, query_of
 from garden_core.sharing.address import Address
-from garden_core.sharing.consulting import Advice, Consultation
+from garden_core.sharing.consulting import Consultation, advise
+from garden_core.sharing.disagreement import against
 from garden_core.sharing.reading import SETTINGS, Plot, Shared, foremost, plots, stream
-from garden_core.sharing.search import MOST_HITS, Found, encoders, query_vectors, search
+from garden_core.sharing.search import MOST_HITS, Found, find
 from garden_core.sharing.server import connect
 from garden_core.snapshot import Snapshot
 from garden_core.store.corpus import Corpus
@@ -66,6 +67,7 @@ class SharedGarden(Garden):
         self.plots: list[Plot] | None = None
         """The gardens at the last fetch. None before the first, and after one that failed."""
         self._most, self._fetching = most, Lock()
+        self._held: set[str] | None = None
         super().__init__(_empty_folder(self.address), clock=clock)
         self._source = self._fetched = _Fetched(replace(self.snapshot.corpus, format=_Meeting("Shared")))
         super().refresh()
@@ -79,8 +81,26 @@ class SharedGarden(Garden):
                 held = foremost(db, self._most) if latest and latest != known else []
             if latest != known:
                 self._fetched.corpus = _corpus(self.root, latest, held, self._most)
+                self._forget_all_but(self._fetched.corpus)
             self.plots = latest
             return super().refresh()
+
+    def _forget_all_but(self, corpus: Corpus) -> None:
+        """What a garden has taken back must not live on in this reader's cache."""
+
+        def mark(memory: Memory) -> str:
+            return digest(memory.id, memory.title, memory.text)
+
+        held = set(map(mark, corpus.memories))
+        with self._lock:
+            before = self._shelf.take_new("held") or self._held
+            if before is None or before - held:
+                self.clear_shelf()
+                findings = self.snapshot.findings
+                kept = (each for each in findings if all(mark(c.memory) in held for c in each.claims))
+                self.snapshot = replace(self.snapshot, findings=tuple(kept), searched="")
+            self._held = held
+            self._shelf.put("held", held)
 
     def changes(self, stop: Event) -> Iterator[None]:
         """Yield whenever it is time to refresh."""
@@ -101,12 +121,8 @@ class SharedGarden(Garden):
         self, query: str, limit: int = 10, *, gardens: Collection[str] = (), by_meaning: bool = True
     ) -> list[Found]:
         """Search the database. Raises ModelsUnavailable if meaning is wanted and cannot be had."""
-        with connect(self.address) as db:
-            chosen = plots(db, gardens)
-        # Loading a model can take longer than a connection is given.
-        vectors = query_vectors(query, encoders(chosen, self.models), self.models) if by_meaning else {}
-        with connect(self.address) as db:
-            return search(db, query, chosen, vectors, limit, self.clock())
+        models = self.models if by_meaning else None
+        return find(self.address, query, models, limit, self.clock(), only=gardens)
 
     def context(
         self,
@@ -127,13 +143,8 @@ class SharedGarden(Garden):
         if quick:
             advice = Consultation(self.address.url, query, self.models, now, limit=limit).advice()
         else:
-            try:
-                advice = Advice(self.find(query, limit, by_meaning=by_meaning))
-            except ModelsUnavailable as error:
-                advice = Advice(
-                    self.find(query, limit, by_meaning=False), f"Matched by keyword only. {error}"
-                )
-        context = fit(advice.candidates(settings, now), query, budget, settings)
+            advice = advise(self.address.url, query, self.models if by_meaning else None, now, limit=limit)
+        context = fit(against(advice.candidates(settings, now)), query, budget, settings)
         return replace(context, notes=(advice.shortfall,) if advice.shortfall else ())
 
     def stream(self, gardens: Collection[str] = ()) -> Iterator[Shared]:

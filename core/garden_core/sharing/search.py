@@ -1,22 +1,24 @@
 """Search in the database, by keywords and meaning together. Only the best few memories come back."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from garden_core.arrays import Floats
+from garden_core.arrays import Flags, Floats
 from garden_core.errors import GardenError
 from garden_core.meaning.models import Models
 from garden_core.prose import has_words
 from garden_core.recall.context import query_of
 from garden_core.recall.query import Query, read_query
-from garden_core.recall.search import _bearing, _is_latin
-from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded
-from garden_core.sharing.server import Connection
+from garden_core.recall.search import _MULTILINGUAL_EXCESS, _bearing, _is_latin
+from garden_core.settings import ModelSettings
+from garden_core.sharing.address import Address
+from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded, plots
+from garden_core.sharing.server import PATIENCE_SECONDS, Connection, connect
 from garden_core.sharing.terms import asked
 
 MOST_HITS = 1_000
@@ -24,6 +26,7 @@ LEAST_COSINE = 0.3
 _FADED_PENALTY = 0.05
 _IDLE = 0.3
 """What is left of the relevance to a query that asks nothing."""
+_PASSAGE_BYTES = 600
 _SPARE = 10
 """Each of the two searches offers this many more than are wanted, as the other may reorder them."""
 _READ_BY_WORDS = 300
@@ -35,7 +38,7 @@ _BY_WORDS = """
             SELECT garden, id, words FROM memory_garden.memories
             WHERE garden = ANY(%(gardens)s) AND words @@ try LIMIT %(read)s
         ) holding
-    ) held ORDER BY {coverage} DESC LIMIT %(offered)s
+    ) held ORDER BY {weight} DESC LIMIT %(offered)s
 """
 _BY_MEANING = """
     SELECT garden, id FROM memory_garden.passages WHERE garden = ANY(%(gardens)s)
@@ -58,6 +61,25 @@ class Found:
     """What orders the hits: relevance, lowered a little by fading."""
     relevance: float
     """From 0 to 1 whatever the query: from 0.5 a memory bears on it."""
+
+
+def find(
+    address: Address,
+    query: str,
+    models: Models | None,
+    limit: int,
+    now: float,
+    *,
+    only: Collection[str] = (),
+    without: Collection[str] = (),
+    seconds: float = PATIENCE_SECONDS,
+) -> list[Found]:
+    """With no models, by keyword alone. The server is given `seconds`, and the models all that they need."""
+    with connect(address, seconds) as db:
+        gardens = [plot for plot in plots(db, only) if plot.name not in without]
+    vectors = query_vectors(query, encoders(gardens, models), models) if models else {}
+    with connect(address, seconds) as db:
+        return search(db, query, gardens, vectors, limit, now)
 
 
 def encoders(gardens: Sequence[Plot], models: Models) -> set[str]:
@@ -98,23 +120,40 @@ class _Words:
 
     def __init__(self, db: Connection, query: Query, gardens: Sequence[Plot]) -> None:
         statement = """
-            SELECT array_to_tsvector(ARRAY[stem])::text, max(telling), (
+            SELECT array_to_tsvector(ARRAY[stem])::text, array_agg(term), (
                 SELECT coalesce(sum(holders), 0) FROM memory_garden.vocabulary
                 WHERE word = stem COLLATE "C" AND garden = ANY(%s) AND holders > 0
             ) AS holders
-            FROM unnest(%s::text[], %s::float8[]) terms (term, telling),
-                unnest(tsvector_to_array(to_tsvector('english', term))) stem
+            FROM unnest(%s::text[], %s::text[]) terms (term, spelt),
+                unnest(tsvector_to_array(to_tsvector('english', spelt))) stem
             GROUP BY stem ORDER BY holders, stem
         """
-        names, size = [plot.name for plot in gardens], sum(plot.size for plot in gardens)
-        terms = [*map(asked, query.terms)], [*map(float, query.terms.values())]
-        stems = db.execute(statement, [names, *terms]).fetchall()
-        # A word that nobody holds counts as one that a single memory does.
-        weights = {stem: telling * math.log(1 + (size + 1) / max(n, 1)) for stem, telling, n in stems}
+        names = [plot.name for plot in gardens]
+        stems = db.execute(statement, [names, [*query.terms], [*map(asked, query.terms)]]).fetchall()
+        self._query, self._size = query, sum(plot.size for plot in gardens)
+        self._pieces = Counter(term for _, terms, _ in stems for term in terms)
+        """An identifier or a Chinese word has several stems."""
+        self._terms = {stem: terms for stem, terms, holders in stems if holders}
         self._holders = {stem: holders for stem, _, holders in stems if holders}
-        self.shares = {stem: weights[stem] / sum(weights.values()) for stem in self._holders}
-        """Each stem is quoted as a tsquery."""
-        self.idle = all(clause.is_idle for clause in query.clauses)
+        self.weights = {
+            stem: max(query.terms[term] for term in self._terms[stem]) * math.log(2 + self._size / holders)
+            for stem, holders in self._holders.items()
+        }
+        """For each stem that some memory holds, quoted as a tsquery."""
+
+    def relevance(self, holds: Flags, lengths: Floats, cosines: Floats | None) -> Floats:
+        """As in a folder: that of the clause on which each memory bears most."""
+        rarity = np.minimum(1, 0.3 + 0.25 * np.log((self._size + 20) / np.array([*self._holders.values()])))
+        # The index keeps no counts, and a long note may hold a word only in passing.
+        presence = holds * rarity * (lengths[:, None] / _PASSAGE_BYTES).clip(1) ** -0.25
+        best = np.zeros(len(holds))
+        for clause in self._query.clauses:
+            shares = {term: clause.terms.get(term, 0) / pieces for term, pieces in self._pieces.items()}
+            held = presence @ [sum(shares[term] for term in terms) for terms in self._terms.values()]
+            coverage = held**2 / (held**2 + sum(clause.terms.values()) - held + 0.5)
+            own = _bearing(coverage, cosines, np.zeros(len(holds), bool))
+            best = np.maximum(best, own * (_IDLE if clause.is_idle else 1))
+        return best
 
     def tries(self, read: int) -> list[str]:
         """Queries for the memories worth ranking: all with a rare word, then some with the common ones."""
@@ -138,29 +177,29 @@ def _candidates(
 
     read, offered = max(_READ_BY_WORDS, 2 * limit), limit + _SPARE
     values = {"gardens": gardens, "tries": words.tries(read), "read": read, "offered": offered}
-    values |= {f"stem{n}": stem for n, stem in enumerate(words.shares)}
-    held = [
-        f"(words @@ %(stem{n})s::tsquery)::int * {s!r}::float8" for n, s in enumerate(words.shares.values())
-    ]
-    coverage = f"({' + '.join(held)})" if held else "0::float8"
-    searches, cosine, sound = [_BY_WORDS.format(coverage=coverage)], "NULL", "true"
+    values |= {f"stem{n}": stem for n, stem in enumerate(words.weights)}
+    holds = [f"(words @@ %(stem{n})s::tsquery)" for n in range(len(words.weights))]
+    weights = (f"{held}::int * {w!r}::float8" for held, w in zip(holds, words.weights.values(), strict=True))
+    searches, cosine, sound = [_BY_WORDS.format(weight=" + ".join(weights) or "0::float8")], "NULL", "true"
     if model is not None:
         values |= {"model": model, "vector": HalfVector(vectors[model]).to_text()}
         searches.append(_BY_MEANING.format(dimensions=len(vectors[model])))
         cosine, sound = _COSINE, _SAME_MODEL
     query = f"""
         SELECT matched.* FROM ({" UNION ".join(f"({part})" for part in searches)}) found, LATERAL (
-            SELECT {coverage}, {cosine}, {COLUMNS} FROM memory_garden.memories
+            SELECT ARRAY[{", ".join(holds)}]::bool[], octet_length(memory->>'text'), {cosine}, {COLUMNS}
+            FROM memory_garden.memories
             WHERE garden = found.garden AND id = found.id AND garden = ANY(%(gardens)s) LIMIT 1
         ) matched WHERE {sound}
     """
-    rows = [row for row in db.execute(query, values).fetchall() if row[0] or (row[1] or 0) >= LEAST_COSINE]
-    covered = np.array([row[0] for row in rows]).clip(0, 1)
-    close = np.array([max(row[1], 1e-3) if row[1] else 0 for row in rows])
-    relevance = _bearing(covered, close if model else None, np.zeros(len(rows), bool)) * (
-        _IDLE if words.idle else 1
-    )
+    rows = [row for row in db.execute(query, values) if any(row[0]) or (row[2] or 0) >= LEAST_COSINE]
+    if not rows:
+        return []
+    excess = _MULTILINGUAL_EXCESS * (model == ModelSettings().multilingual_encoder)
+    close = np.array([max(row[2] - excess, 1e-3) if row[2] else 0 for row in rows])
+    lengths = np.array([row[1] or 0 for row in rows], float)
+    relevance = words.relevance(np.array([row[0] for row in rows]), lengths, close if model else None)
     # Fading cannot lift what lies further behind than this.
     least = np.sort(relevance)[-limit] * (1 - _FADED_PENALTY) if len(rows) > limit else 0
-    best = ((row[2:], float(own)) for row, own in zip(rows, relevance, strict=True) if own >= least)
+    best = ((row[3:], float(own)) for row, own in zip(rows, relevance, strict=True) if own >= least)
     return [(shared, bearing) for row, bearing in best for shared in decoded([row])]

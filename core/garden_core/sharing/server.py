@@ -1,5 +1,6 @@
 """Connections, whose every failure is one line, and the schema's versions."""
 
+import math
 import os
 import socket
 from collections.abc import Iterator
@@ -18,9 +19,9 @@ Connection: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
 
 VERSION = 1
 PATIENCE_SECONDS = 15.0
+_CONNECT_SECONDS = 5
 # The URL may override these. A server that has vanished is noticed within a minute.
 _DEFAULTS = {
-    "connect_timeout": 5,
     "keepalives_idle": 20,
     "keepalives_interval": 10,
     "keepalives_count": 3,
@@ -45,10 +46,11 @@ def connect(address: Address, seconds: float | None = PATIENCE_SECONDS) -> Itera
     import psycopg  # takes a tenth of a second, and is an extra
 
     try:
-        options: dict[str, Any] = _DEFAULTS | psycopg.conninfo.conninfo_to_dict(address.url)
+        given = psycopg.conninfo.conninfo_to_dict(address.url)
     except (psycopg.Error, UnicodeError):
         raise GardenError(MALFORMED) from None
-    options["client_encoding"] = "utf8"
+    timeout = {"connect_timeout": math.ceil(min(seconds or math.inf, _CONNECT_SECONDS))}
+    options: dict[str, Any] = _DEFAULTS | timeout | given | {"client_encoding": "utf8"}
     try:
         with psycopg.connect(autocommit=True, prepare_threshold=None, **options) as db, _cut(db, seconds):
             db.execute(f"{_TUNING}; SET statement_timeout = {int((seconds or 0) * 2000)}")
@@ -127,8 +129,11 @@ def prepare(db: Connection) -> bool:
                 db.execute(files(__package__).joinpath(f"schema_{version}.sql").read_bytes())
                 db.execute("INSERT INTO memory_garden.versions VALUES (%s)", [version])
     except InsufficientPrivilege:
+        [(owns,)] = db.execute("SELECT has_database_privilege(current_database(), 'CREATE')")
         raise GardenError(
-            "The database is not ready for gardens, and this role may not prepare it."
+            "Only a superuser may turn pgvector on. Have one run `CREATE EXTENSION vector` in this database."
+            if owns
+            else "The database is not ready for gardens, and this role may not prepare it."
             " Have its administrator run `garden share --prepare URL` once."
         ) from None
     except FeatureNotSupported:
