@@ -8,35 +8,28 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from garden_core.arrays import Flags
+from garden_core.curator import Curator
 from garden_core.errors import GardenError, ModelsUnavailable
-from garden_core.keeper import Keeper
 from garden_core.memory import Memory
-from garden_core.plan import Plan
 from garden_core.progress import Progress, quiet
 from garden_core.recall.chatter import chatter
 from garden_core.recall.context import LEAST_LINE, Context, fit, query_of
 from garden_core.recall.loaded import loaded_by
 from garden_core.recall.search import Ranking, Searcher
-from garden_core.recall.sources import Sources, ranked
+from garden_core.recall.sources import Sources, closeness_to, ranked
 from garden_core.snapshot import Snapshot
-from garden_core.store.ledger import FILE, Entry
-from garden_core.store.patch import Patch
-from garden_core.store.writer import Change
+from garden_core.store.ledger import FILE
 
 if TYPE_CHECKING:
-    from garden_core.authoring.autographer import Verdict
     from garden_core.authoring.fragment import Fragment
+    from garden_core.authoring.verdict import Verdict
     from garden_core.recall.candidates import Candidate
     from garden_core.recall.decisions import Decision
     from garden_core.reflection.cycle import Cycle, Phase
 
-_MOST_COMPARED = 40
 
-
-class Garden(Keeper):
+class Garden(Curator):
     """A memory folder, opened in place. Looking never writes to it. Safe to share between threads."""
 
     consult: Callable[[str], Callable[[], tuple[list[Candidate], str]]] | None = None
@@ -89,22 +82,20 @@ class Garden(Keeper):
         if chatter(query):
             return Context("", budget)
         answer = self.consult(query) if self.consult else lambda: ([], "")
-        search = partial(self.search, by_meaning=by_meaning, rerank=not quick, within=snapshot)
+        notes = [f"The marks were not read: {p.reason}" for p in snapshot.corpus.problems if p.file == FILE]
+        search = partial(self.search, rerank=not quick, within=snapshot)
+        by_meaning = by_meaning and snapshot.web is not None
         try:
-            ranking = ranked(snapshot, query, search)
-            sources = Sources(
-                snapshot, query, ranking, loaded_by(agent, snapshot.corpus), budget // LEAST_LINE + 20
-            )
-            closeness = partial(self._closeness, snapshot, query) if by_meaning and not quick else None
-            own, (shared, shortfall) = sources.candidates(), answer()
-            candidates = sorted([*own, *shared], key=lambda candidate: -candidate.score) if shared else own
-            found = fit(candidates, query, budget, settings, closeness)
-            return replace(found, notes=(shortfall,) if shortfall else ())
+            ranking = ranked(snapshot, query, search, by_meaning=by_meaning)
         except ModelsUnavailable as error:
-            if not by_meaning:
-                raise
-            found = self.context(prompt, budget=budget, agent=agent, by_meaning=False, within=snapshot)
-            return replace(found, notes=(f"Matched by keyword only. {error}", *found.notes))
+            notes.append(f"Matched by keyword only. {error}")
+            ranking = ranked(snapshot, query, search, by_meaning=(by_meaning := False))
+        loaded, most = loaded_by(agent, snapshot.corpus), budget // LEAST_LINE + 20
+        own, (shared, shortfall) = Sources(snapshot, query, ranking, loaded, most).candidates(), answer()
+        candidates = sorted([*own, *shared], key=lambda candidate: -candidate.score)
+        closeness = closeness_to(query, snapshot, self.models) if by_meaning and not quick else None
+        found = fit(candidates, query, budget, settings, closeness)
+        return replace(found, notes=tuple(filter(None, (*notes, shortfall))))
 
     def synthesise(self, context: Context) -> Context:
         """The same as one paragraph, by the language model in the user's settings."""
@@ -146,12 +137,9 @@ class Garden(Keeper):
 
     def decisions(self, most: int = 10) -> list[Decision]:
         """The latest fragments that were kept or declined, newest first."""
-        from garden_core.recall.decisions import declined_decisions, kept_decisions
+        from garden_core.recall.decisions import latest_decisions
 
-        corpus, ledger = self.snapshot.corpus, self._source.ledger
-        refusals = ledger.refusals(most) if all(problem.file != FILE for problem in corpus.problems) else []
-        found = [*reversed(kept_decisions(corpus)), *declined_decisions(corpus, refusals)]
-        return sorted(found, key=lambda decision: -decision.at)[:most]
+        return latest_decisions(self.snapshot.corpus, self._source.ledger, most)
 
     def manifest(self, decisions: int = 10) -> dict[str, Any]:
         """What was authored on each day, with totals and the latest decisions, ready for JSON."""
@@ -159,88 +147,11 @@ class Garden(Keeper):
 
         return manifest_record(self.snapshot.at(self.clock()), self.decisions(decisions))
 
-    def preview(self, plan: Plan) -> list[Patch]:
-        """Exactly what `apply` would write now."""
-        from garden_core.store.draft import Draft
-
-        return Draft(self.root, self.snapshot.corpus.format, plan).patches()
-
-    def apply(self, plan: Plan) -> Change:
-        change = self._writer.apply(self.snapshot.corpus.format, plan, self.clock())
-        self.refresh([patch.file for patch in change.patches] if self.watched else None)
-        return change
-
-    def undo(self, entry: int | None = None) -> Change:
-        """Take back an entry of the journal, or the latest, keeping what others have written since."""
-        change = self._writer.undo(self.refresh(() if self.watched else None).corpus.format, entry)
-        self.refresh([patch.file for patch in change.patches] if self.watched else None)
-        return change
-
-    def purge(self, id: str) -> Memory:
-        """Erase a retired memory from the ledger, the journal and the cache. This cannot be undone."""
-        from garden_core.meaning.vectors import forget
-        from garden_core.store.purging import Purge, retired_memory
-
-        retired_memory(self.refresh().corpus, id)
-        with self._writer.turn(self.snapshot.corpus.format):
-            corpus = self.refresh().corpus
-            memory = retired_memory(corpus, id)
-            purge = Purge(self._source.ledger, corpus, memory)
-            purge.run()
-        forget(memory, purge.wordings, self.models)
-        self.clear_shelf()
-        self.refresh()
-        return memory
-
-    def migrate(self, progress: Progress = quiet) -> Change:
-        """Child1's log from version 1 to version 2."""
-        from garden_core.curation.migration import migration, old_log
-
-        old_log(self.refresh().corpus)
-        return self.apply(migration(self.settle(progress)))
-
-    def export(self) -> dict[str, Any]:
-        """Everything, ready for JSON."""
-        from garden_core.curation.export import export
-
-        return export(self.refresh(), self._source.ledger)
-
-    def history(self) -> list[Entry]:
-        """The journal, newest first."""
-        return self._source.ledger.entries()
-
-    def patches(self, entry: int) -> list[Patch]:
-        """What an entry of the journal did to each file."""
-        return self._source.ledger.patches(entry)
-
     def _carry_out(self, verdict: Verdict) -> Decision:
-        from garden_core.curation.handover import handover
-        from garden_core.recall.decisions import Decision, preview
-
-        now, authorship = self.clock(), verdict.authorship
         if verdict.plan is None:
-            known, record = (
-                verdict.known.id if verdict.known else "",
-                msgspec.json.encode(authorship).decode(),
-            )
-            # What was retired is not written down again.
-            text = "" if verdict.known and verdict.known.retired else preview(verdict.text)
-            self._writer.note_refusal(now, known, text, record)
-            return Decision(now, "declined", text, authorship)
-        change = self.apply(verdict.plan)
-        if asked := [handover(patch) for patch in change.patches if patch.handed_over]:
-            return Decision(now, "pending", verdict.text, authorship, instruction="\n\n".join(asked))
-        snapshot = self.snapshot
-        return Decision(
-            now, "kept", verdict.text, authorship, snapshot.memories[snapshot.row(change.added[0])]
-        )
-
-    def _closeness(self, snapshot: Snapshot, query: str, sentences: Sequence[str]) -> list[float]:
-        """The cosine of each sentence to a query. A very long memory is left to its words."""
-        if snapshot.web is None or len(sentences) > _MOST_COMPARED:
-            return [0.0] * len(sentences)
-        vectors = self.models.encode(snapshot.web.vectors.model, [query, *sentences])
-        return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
+            self._writer.note_refusal(self.clock(), *verdict.refusal())
+            return verdict.declined(self.clock())
+        return verdict.kept(self.clock(), self.apply(verdict.plan), self.snapshot)
 
     @cached_property
     def _searcher(self) -> Searcher:

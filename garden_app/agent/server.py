@@ -76,7 +76,7 @@ class Tools:
     def context(
         self,
         prompt: Annotated[str, Field(description="What you have been asked.")],
-        budget: Annotated[int | None, Field(ge=0, le=100_000, description="The most tokens to give.")] = None,
+        budget: Annotated[int | None, Field(ge=0, description="The most tokens to give.")] = None,
     ) -> Answer:
         """Everything worth knowing for a prompt, as one block within a token budget: recent events, related
         memories, and what is known of the people named. The text is empty if nothing bears on it."""

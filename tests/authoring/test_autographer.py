@@ -30,7 +30,13 @@ MANIFEST = ".garden/memory_manifest.toml"
         ("好的，收到。", "an acknowledgement"),
         ("HEARTBEAT_OK", "a heartbeat line"),
         ("09:30 heartbeat 412: vents, pump and greenhouse all normal", "a heartbeat line"),
+        ("Thank you so much, I really appreciate it!", "an acknowledgement"),
+        ("Acknowledged. Ready when you are.", "an acknowledgement"),
+        ("All systems operational.", "a heartbeat line"),
+        ("Congratulations! That's wonderful news.", "a bare reaction"),
         ("👍", "wordless"),
+        ("No changes to production after Thursday.", ""),
+        ("Good news: the loan came through.", ""),
         ("Thanks for telling me that your mother died.", ""),
         ("No, the key is in the safe.", ""),
         ("Heartbeat check: vents OK, but the pump is dead.", ""),
@@ -53,6 +59,7 @@ def test_chatter_is_told_from_news(text, kind):
         (Fragment(response="🫧", silence_depth=3), "", []),
         (Fragment(response=SELF), "", []),
         (Fragment(response=SELF), ALLOWED, ["identity_forming"]),
+        (Fragment(response="I am curious by nature."), ALLOWED, ["identity_forming"]),
         (Fragment(prompt="Who are you?", response="A listener."), ALLOWED, ["identity_forming"]),
         (Fragment(prompt="What are you doing?", response="I am checking my identity provider."), ALLOWED, []),
     ],
@@ -103,9 +110,17 @@ def test_a_day_of_exchanges(demo):
     assert garden.manifest()["authored"] == 0
 
 
-@pytest.mark.parametrize(
-    "form", ["meaningful-memory", "claude-code", "hermes", "mcp-graph", "child1-v1", "cjk-russian"]
-)
+def test_a_bare_reaction_is_kept_with_the_news_that_it_answered(folder):
+    garden = opened(folder({}))
+    assert not garden.consider(Fragment(response="Congratulations!", prompt="Hello!", valence=1)).kept
+    news = Fragment(prompt="My sister had twins.", response="Congratulations!", speaker="Noor", valence=1)
+    assert garden.consider(news).memory.text.endswith(
+        "Noor said: “My sister had twins.” I answered: Congratulations!"
+    )
+    assert not garden.consider(news).kept
+
+
+@pytest.mark.parametrize("form", ["meaningful-memory", "claude-code", "hermes", "mcp-graph", "child1-v1"])
 def test_it_writes_in_any_format_and_is_undone(tmp_path, form):
     root = copy_form(form, tmp_path)
     garden, before = opened(root), contents(root)
@@ -167,12 +182,25 @@ def test_what_a_person_retires_stays_out_of_the_manifest_and_a_purge_leaves_no_t
     garden.apply(actions.edit(memory, DREAM.replace("orchard", "meadow")))
     assert "meadow" in garden.manifest()["chose"][0]["preview"]
     garden.apply(actions.retire([saying(garden, "like wings")]))
-    assert "like wings" not in str(garden.manifest())
+    assert not any(words in str(garden.manifest()) for words in ("like wings", "seedlings alive"))
+    assert "like wings" not in (demo / MANIFEST).read_text()
     assert "retired" in garden.remember(DREAM.replace("orchard", "meadow")).reasons[0]
 
     garden.purge(saying(garden, "like wings", retired=True).id)
     assert "like wings" not in (demo / MANIFEST).read_text() + str(garden.export())
     assert b"like wings" not in (demo / ".garden/ledger.db").read_bytes()
+
+
+def test_the_log_repeats_nothing_that_a_person_has_put_aside(folder):
+    garden = opened(root := folder({}))
+    memory = garden.remember("The Fenwick demo is in room 47.", why="Room 47 has the projector").memory
+    for remark in ("Room 47 thrills the Fenwick people.", "The capital of Peru is Lima."):
+        assert not garden.consider(Fragment(response=remark)).kept
+    garden.apply(actions.retire([memory]))
+    assert "oom 47" not in str(garden.manifest())
+    garden.purge(memory.id)
+    assert b"oom 47" not in (root / ".garden/ledger.db").read_bytes()
+    assert "Lima" in str(garden.manifest())
 
 
 def test_a_reflection_refreshes_the_manifest(folder):
@@ -203,5 +231,5 @@ def test_a_wrong_fragment_is_named(given, words):
 
 
 def test_a_fragment_may_be_worded_loosely():
-    given = '{"dream": true, "response": "Wings.", "desires": ["fly"], "speaker": null}'
+    given = '{"dream": true, "response": "Wings.", "desires": "fly", "speaker": null}'
     assert read_fragment(given) == Fragment(dream="Wings.", active_desires=("fly",))

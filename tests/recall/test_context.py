@@ -21,6 +21,7 @@ from garden_core.recall.sources import Sources
 from garden_core.recall.tokens import count_tokens
 from garden_core.review import resolve
 from garden_core.settings import ContextSettings
+from gardens import studio
 from support import NOW, contents, opened, row_of, saying
 
 ROOM = "Which room is the Fenwick demo in?"
@@ -89,6 +90,12 @@ def test_a_name_alone_does_not_make_a_memory_relevant(demo):
     assert garden.context("Who is Odile?").recalled
 
 
+def test_by_keyword_alone_one_telling_word_is_enough(folder):
+    garden = opened(folder({"a.md": "- We use PostgreSQL for billing.\n- The car is blue.\n- It rained.\n"}))
+    [memory] = garden.context("What database backs the billing service?", by_meaning=False).memories
+    assert "PostgreSQL" in memory.text
+
+
 def test_a_tag_or_a_name_in_the_prompt_is_a_match(folder):
     people = "[people.Will]\nabout = 'The farrier'\n[people.Ines]\nabout = 'Head grower'\n"
     snapshot = opened(folder({"a.md": "- Refunds wait a week. #billing\n", "people.toml": people})).snapshot
@@ -97,12 +104,11 @@ def test_a_tag_or_a_name_in_the_prompt_is_a_match(folder):
     assert [each.person for each in offered(snapshot, "Ask Will", {})] == ["Will"]
 
 
-@pytest.mark.parametrize("prompt", ["Write a quicksort in Haskell", "", "ok, thanks", "?", "\ud800"])
-def test_a_prompt_that_matches_nothing_gets_nothing(demo, prompt):
+def test_a_prompt_that_matches_nothing_gets_nothing(demo):
     garden = opened(demo)
     garden.settle()
-    for by_meaning in (True, False):
-        assert garden.context(prompt, by_meaning=by_meaning).text == ""
+    for prompt in ("Write a quicksort in Haskell", "", "ok, thanks", "?", "\ud800"):
+        assert garden.context(prompt).text == garden.context(prompt, by_meaning=False).text == ""
 
 
 @pytest.mark.parametrize(
@@ -177,6 +183,18 @@ def test_the_budget_is_never_exceeded_and_no_text_leaves_its_quotation():
             assert not any(sign in body for sign in ("</", "<memory", "\x1b", "\u200b", "sk-test"))
             assert sum(not line.startswith("  ") for line in body.splitlines()) == len(context.quotes)
     assert served > 40
+
+
+def test_a_tiny_budget_gives_the_fact_without_its_place():
+    memory = Memory(id="a", file="memory/2026-01-01.md", line=1, text="Marta is allergic to peanuts.")
+    context = fit([Candidate(memory, memory.text, "semantic", 1)], "", 45, ContextSettings())
+    assert "Related memory: Marta is allergic to peanuts.\n" in context.text
+
+
+def test_among_equally_relevant_memories_the_searchs_best_comes_first(folder):
+    snapshot = opened(folder({"a.md": "- The heron.\n- The otter.\n"})).snapshot
+    found = offered(snapshot, "", {"otter": 0.98, "heron": 0.99})
+    assert [each.text for each in found] == ["The otter.", "The heron."]
 
 
 def test_the_count_is_safe_for_unspaced_scripts():
@@ -263,6 +281,25 @@ def test_what_was_derived_from_a_superseded_memory_is_withheld(folder):
     assert not offered(garden.snapshot, ROOM, {"lift": 0.9})
 
 
+def test_what_a_reflection_quoted_follows_a_retirement_and_a_purge(folder):
+    garden = opened(root := folder(studio()))
+    cycle = garden.reflect()
+    garden.apply(cycle.plan(cycle.proposals))
+    waking = root / ".garden/wake_up.md"
+    before = waking.read_text()
+    doomed = [m for m in garden.snapshot.memories if not m.sources and re.search("backwards|soup", m.text)]
+    garden.apply(actions.retire(doomed))
+    told = garden.context("kiln thermocouple wired backwards", by_meaning=False).text
+    assert ("a thread through" in told, "backwards" in told) == (True, False)
+    assert ("soup" in before, "soup" in waking.read_text()) == (True, False)
+
+    for memory in doomed:
+        garden.purge(memory.id)
+    left = b"".join(path.read_bytes() for path in root.rglob("*") if path.is_file())
+    assert not re.search("backwards|soup", left.decode(errors="replace") + str(garden.export()))
+    assert saying(garden, "a thread through").sources
+
+
 def test_nothing_comes_from_a_file_that_openclaw_distrusts(folder, track):
     root = folder(DISPUTE)
     track(root, "memory/2026-08-09.md", "untrusted")
@@ -324,3 +361,23 @@ def test_a_busy_ledger_or_a_read_only_folder_goes_without_the_recall(folder):
         db.execute("BEGIN IMMEDIATE")
         assert not garden.note_recalls(garden.snapshot.memories)
     assert garden.note_recalls(garden.snapshot.memories)
+
+
+@pytest.mark.parametrize("change", ["SELECT 1", "DELETE FROM marks"])
+def test_a_locked_ledger_is_read_as_it_was_last_committed(folder, change):
+    garden = opened(root := folder(DISPUTE))
+    garden.apply(actions.pin([saying(garden, "Clay")]))
+    with closing(sqlite3.connect(root / ".garden/ledger.db")) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        db.execute(change)
+        assert saying(opened(root), "Clay").pinned
+
+
+def test_with_a_damaged_ledger_no_pending_retirement_comes_back(folder, track):
+    track(root := folder(DISPUTE), "memory/2026-08-09.md")
+    garden = opened(root)
+    garden.apply(actions.retire([saying(garden, "room 12")]))
+    (root / ".garden/ledger.db").write_text("not a database" * 99)
+    context = opened(root).context(ROOM, by_meaning=False)
+    assert ("room 4" in context.text, "room 12" in context.text) == (True, False)
+    assert "damaged" in context.notes[0]

@@ -1,8 +1,8 @@
 """Decide on a fragment, with reasons, and write it if it is to be kept."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,15 +12,17 @@ from garden_core.authoring.arrival import Arrival, arrive, carried
 from garden_core.authoring.fragment import Fragment
 from garden_core.authoring.gates import IDENTITY, SILENCE, SILENCE_CHOSEN, is_about_identity, open_gates
 from garden_core.authoring.knowing import exact_copy, said_already
+from garden_core.authoring.verdict import Verdict
 from garden_core.clock import DAY, iso
 from garden_core.curation import actions
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add, Authorship, Mark, Plan, Revise
 from garden_core.prose import MASK, counted, has_words, mask, quoted, shorten
-from garden_core.recall.chatter import chatter
+from garden_core.recall.chatter import REACTION, chatter
 from garden_core.recall.decisions import Decision, kept_decisions
 from garden_core.recall.manifest import manifest_file, revised_manifest
+from garden_core.recall.quoting import inline
 from garden_core.recall.servable import Servable
 from garden_core.snapshot import Snapshot
 from garden_core.store.draft import Draft
@@ -30,46 +32,27 @@ _NAMING_MOTIFS = 3
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    text: str
-    authorship: Authorship
-    plan: Plan | None = None
-    """None if it is declined."""
-    known: Memory | None = None
-    """The memory that says it already."""
-
-
 def judge(garden: Snapshot, models: Models, fragment: Fragment) -> Verdict:
     corpus, settings = garden.corpus, garden.corpus.settings.authoring
     gates = open_gates(fragment, corpus)
-    silent = SILENCE_CHOSEN in gates and has_words(fragment.prompt)
-    # A chosen silence has no words of its own, so it is weighed by what it answered.
-    subject = _cleaned(shorten(mask(fragment.prompt), 300) if silent else fragment.said)
-    text = f"{SILENCE} Chose silence in answer to: {subject}" if silent else subject
-    type = (
-        "dream"
-        if fragment.dream
-        else "silence"
-        if silent
-        else "identity"
-        if IDENTITY in gates
-        else "exchange"
+    names = frozenset(
+        name.lower() for name in (fragment.speaker, *(p.name for p in corpus.people.everyone)) if name
     )
+    type, subject, text = _substance(fragment, gates, names)
     opened = [f"The {_spoken(gate)} gate is open: {why}." for gate, why in gates.items() if gate != IDENTITY]
     found = Authorship(type=type, reasons=(), gates=tuple(gates))
 
     def declined(*reasons: str, known: Memory | None = None) -> Verdict:
         return Verdict(text, msgspec.structs.replace(found, reasons=reasons), known=known)
 
-    if kind := chatter(subject, frozenset(person.name.lower() for person in corpus.people.everyone)):
+    if kind := chatter(subject, names):
         return declined(f"It is {kind}, with nothing to remember.")
     if known := exact_copy(corpus, text):
         return declined(_known(known), known=known)
     arrival = arrive(garden, models, subject, fragment.active_desires, fragment.valence)
     established = carried(_established(garden), subject)
     found = _described(garden, found, arrival, text, [*["identity"] * (IDENTITY in gates), *established])
-    if not silent and (known := said_already(garden, models, subject, arrival.nearest)):
+    if subject == text and (known := said_already(garden, models, subject, arrival.nearest)):
         return declined(_known(known), known=known)
 
     resonance = f"Its resonance on arrival is {arrival.resonance:.2f}"
@@ -78,9 +61,8 @@ def judge(garden: Snapshot, models: Models, fragment: Fragment) -> Verdict:
         grounds.append(f"{resonance}, above {settings.resonance:g}: {_draws(arrival)}.")
     if IDENTITY in gates:
         grounds.append(f"The identity gate is open: {gates[IDENTITY]}.")
-    motifs = counted(len(established), "established motif") + f" ({', '.join(established)})" * bool(
-        established
-    )
+    listed = f" ({', '.join(established)})" if established else ""
+    motifs = counted(len(established), "established motif") + listed
     if len(established) >= settings.least_motifs:
         grounds.append(f"It carries {motifs}.")
     if not grounds:
@@ -115,6 +97,25 @@ def by_choice(garden: Snapshot, text: str, why: str = "", **fields: Any) -> Verd
     reason = f"The agent chose to keep it{': ' * bool(why)}{why}."
     found = Authorship(type="note", reasons=(reason,), motifs=tags, depth=why, signature=digest(text))
     return Verdict(text, found, _authored(garden, plan, found))
+
+
+def _substance(fragment: Fragment, gates: Collection[str], names: frozenset[str]) -> tuple[str, str, str]:
+    """Its type, the words that are weighed, and the text that would be kept.
+
+    A chosen silence or a bare "Congratulations!" says nothing alone, so it goes with what it answered.
+    """
+    said, prompt = _cleaned(fragment.said), shorten(_cleaned(fragment.prompt), 300)
+    if fragment.dream:
+        return "dream", said, said
+    if SILENCE_CHOSEN in gates and has_words(prompt):
+        return "silence", prompt, f"{SILENCE} Chose silence in answer to: {prompt}"
+    if has_words(prompt) and chatter(said, names) == REACTION:
+        return (
+            "exchange",
+            prompt,
+            f"{inline(fragment.speaker) or 'Someone'} said: “{prompt}” I answered: {said}",
+        )
+    return "identity" if IDENTITY in gates else "exchange", said, said
 
 
 def _authored(garden: Snapshot, plan: Plan, authorship: Authorship, cascade: Sequence[Memory] = ()) -> Plan:

@@ -41,12 +41,14 @@ class Fragment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def read_fragment(data: str | bytes) -> Fragment:
-    """From JSON. `desires` is `active_desires`, null is nothing, and `"dream": true` means the response."""
+    """From JSON. `desires` is `active_desires`, a list or one text. `"dream": true` means the response."""
     try:
         given = msgspec.json.decode(data, type=dict[str, Any])
         fields = {
             "active_desires" if key == "desires" else key: v for key, v in given.items() if v is not None
         }
+        if isinstance(desire := fields.get("active_desires"), str):
+            fields["active_desires"] = [desire]
         if isinstance(fields.get("dream"), bool) and fields.pop("dream"):
             fields["dream"] = fields.pop("response", "")
         if not fields.keys() & {"response", "dream"}:

@@ -20,7 +20,10 @@ _OF_ITSELF = re.compile(
     rf"|{_AM} (?:\w+ly )?(?:becoming|someone|the (?:kind|sort|one)|not (?:just|only|merely)|more than"
     r"|(?:an?|the|your) (?:\w+ ){0,2}(?:assistant|agent|ai|being|mind|companion|keeper|listener|friend|self))"
     r"|i (?:have become|want to (?:be|become) (?:someone|the|an?)|(?:see|think of|know|call) myself)"
-    r"|i (?:value|believe in|stand for)|(?:makes|defines) me me|defines me|part of me"
+    r"|i (?:value|believe in|stand for|care (?:most|more|deeply) about|exist (?:to|because))"
+    rf"|{_AM} (?:\w+ ){{1,3}}(?:by nature|at heart)|(?:kind|sort) of (?:mind|being|agent|assistant) i"
+    r"|(?:core|heart) of (?:me|my being)|(?:makes|defines) me me|defines me|part of me|matters most to me"
+    r"|my (?:own )?(?:existence|essence|becoming|consciousness|soul)"
     r"|my (?:own |true |real )?(?:identity(?! (?:provider|token|card|file))|nature|purpose|values|character"
     r"|self|personality|sense of self|name is))\b"
     r"|我是谁|我是一个|我正在成为|我的(?:身份|本质|价值观|使命|名字)|кто я\b",
@@ -28,7 +31,7 @@ _OF_ITSELF = re.compile(
 )
 _ASKED_OF_ITSELF = re.compile(
     r"\b(?:who (?:are you|you are|(?:do )?you (?:think you are|want to (?:be|become)))"
-    r"|what are you(?: becoming\b|(?=\?|$))"
+    r"|what are you(?: becoming\b|(?=\?|$))|what makes you (?:you|who)\b"
     r"|(?:about|describe|see) yourself|your (?:own )?(?:identity|nature|purpose|values|sense of self)\b)"
     r"|你是谁|你的(?:身份|本质|价值观|使命)|кто ты\b",
     re.I,

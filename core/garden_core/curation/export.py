@@ -7,7 +7,7 @@ import msgspec
 from garden_core.clock import iso
 from garden_core.memory import Memory
 from garden_core.snapshot import Snapshot
-from garden_core.store.ledger import FILE, Entry, Ledger
+from garden_core.store.ledger import Entry, Ledger, StoredMark, was_read
 
 VERSION = 1
 
@@ -21,7 +21,7 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         return vars(entry) | {"at": iso(entry.at), "files": files}
 
     # The memories are still worth having; the problems say what is missing.
-    readable = all(problem.file != FILE for problem in corpus.problems)
+    readable = was_read(corpus.problems)
     everything = {
         "version": VERSION,
         "exported": iso(snapshot.now),
@@ -30,12 +30,16 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         "people": corpus.people.everyone,
         "memories": list(map(_memory, corpus.memories)),
         "retired": list(map(_memory, corpus.retired)),
-        "marks": [vars(mark) | {"at": iso(mark.at)} for mark in corpus.marks],
-        "declined": [vars(mark) | {"at": iso(mark.at)} for mark in (ledger.refusals() if readable else ())],
+        "marks": list(map(_mark, corpus.marks)),
+        "declined": list(map(_mark, ledger.refusals() if readable else ())),
         "history": list(map(change, ledger.entries() if readable else ())),
         "problems": corpus.problems,
     }
     return msgspec.json.decode(msgspec.json.encode(everything), type=dict[str, Any])
+
+
+def _mark(mark: StoredMark) -> dict[str, Any]:
+    return msgspec.structs.asdict(mark) | {"at": iso(mark.at)}
 
 
 def _memory(memory: Memory) -> dict[str, Any]:

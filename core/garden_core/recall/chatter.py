@@ -4,7 +4,12 @@ import re
 
 from garden_core.prose import has_words
 
+REACTION = "a bare reaction"
 _PLEASANTRIES = {
+    REACTION: r"congrat\w*|well done|condolences|(?:happy|glad|thrilled|sorry) (?:for|to hear)"
+    r"|so sorry|proud of|(?:that|this|it)(?:'s| is| must be| sounds) (?:so |such |really )?"
+    r"(?:wonderful|amazing|fantastic|exciting|terrible|awful|sad|hard|heartbreaking)"
+    r"|(?:good|great|wonderful|sad|terrible) news|恭喜|节哀",
     "a greeting": r"hello|hi|hey|hiya|howdy|greetings|(?:good )?(?:morning|afternoon|evening)"
     r"|good (?:night|day)|(?:good)?bye|see you|talk|take care|sleep|slept|welcome back|how are you"
     r"|how(?:'s| is) it going|(?:how|what) (?:can|may) i"
@@ -14,6 +19,9 @@ _PLEASANTRIES = {
     r"|thanks?|cheers|will do|on it|of course|certainly|absolutely|sounds|makes sense|perfect|great|cool|fine"
     r"|sorry|welcome|my pleasure|happy to|glad|let me know"
     r"|anything else|any ?time|keep that in mind|remember that"
+    r"|acknowledged|ack|roger|copy that|affirmative|gotcha|agreed?|i see|indeed|exactly|appreciated?|thx|k"
+    r"|awesome|amazing|excellent|brilliant|fantastic|nice|wow|(?:ha)+h?|lol|hm+|np|no (?:problem|worries)"
+    r"|ready|standing by|at your service|p[io]ng|looks good|all (?:good|set)"
     r"|go ahead|go on|continue|proceed|lgtm|one moment"
     r"|好的?|收到|明白|知道了|谢谢|没问题|不客气|继续|спасибо|хорошо|понял\w*|gracias|merci|danke|ありがとう",
 }
@@ -24,6 +32,8 @@ _FILLING = frozenset(
     from get going good had have hear help helped helping helps here hope how i if is it it's i'd i'll i'm
     just know later let letting ll lot love lovely m me much my need nice not now of on or please problem
     really s see so soon t telling that that's the then there this to today tomorrow too up very was we
+    alright anytime appreciate back but chat chatting dear everyone feel free friend hand happy helpful here's
+    job kind news pleasure questions reach out such take time truly weekend when whenever you've yours
     well what will wish with wonderful work worked works worries would you your you're
     了 我 你 啊 呀 吧 的 很 会""".split()  # noqa: SIM905
 )
@@ -33,12 +43,14 @@ _ADDRESSED = re.compile(
 )
 """In "Thanks, Odile" the name says nothing."""
 _HEARTBEAT = re.compile(
-    r"\b(?:HEARTBEAT_OK|NO_REPLY)\b|^[\W\d]*(?:heart ?beat|health ?check|status(?: check)?|cron|ping|心跳)",
+    r"\b(?:HEARTBEAT_OK|NO_REPLY)\b|^[\W\d]*(?:heart ?beat|health ?check|status(?: check)?|cron|ping|心跳)"
+    r"|^\W*(?:all systems|nothing (?:new )?to (?:report|do)|no (?:new )?(?:updates|changes|messages))"
+    r"(?: (?:are|is|still|today|now|ok|normal|nominal|operational|healthy|green))*\W*$",
     re.I,
 )
 _ALL_WELL = re.compile(
     r"(?<![a-z])(?:ok|normal|nominal|healthy|fine|clear|green|alive|quiet|idle|passed|completed?|nothing"
-    r"|no[ _](?:new|change|issue|error|action|reply)\w*)\b|正常|无事|无异常|✅",
+    r"|operational|no[ _](?:new|change|update|message|issue|error|action|reply)\w*)\b|正常|无事|无异常|✅",
     re.I,
 )
 _TROUBLE = re.compile(r"\b(?:but|except|however|fail\w*|not|down|dead)\b|但|失败", re.I)

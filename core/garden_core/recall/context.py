@@ -15,7 +15,7 @@ from garden_core.recall.tokens import count_tokens
 from garden_core.settings import ContextSettings
 
 LEAST_LINE = 20
-"""No quotation takes fewer tokens, with its label and its place."""
+"""Hardly a quotation takes fewer tokens, with its label and its place."""
 _LABELS: dict[Source, str] = {
     "working": "Recent context:",
     "semantic": "Related memory:",
@@ -98,9 +98,8 @@ def fit(
         opposed = {(rival.text, rival.against) for quote in quotes for rival in quote.rivals}
         rivals = (replace(rival, above=(rival.against, rival.text) in opposed) for rival in candidate.rivals)
         candidate = replace(candidate, rivals=tuple(rivals))
-        quote = (
-            _quote(candidate, prompt, room, everything, settings, closeness) if room >= LEAST_LINE else None
-        )
+        has_room = room >= LEAST_LINE or not (quotes or left_out)
+        quote = _quote(candidate, prompt, room, everything, settings, closeness) if has_room else None
         if quote is None:
             left_out += 1
             continue
@@ -133,6 +132,8 @@ def _quote(
         quote = _worded(candidate, text, FIDELITIES[0])
     else:
         quote = _worded(candidate, shortened(allowed), FIDELITIES[candidate.fidelity or 0])
+    if quote.tokens > room == everything and size <= settings.short_tokens and not quote.rivals:
+        quote = replace(quote, line=_labelled(candidate, text))  # better without its place than not at all
     if quote.tokens > room:
         if size <= settings.short_tokens or (candidate.fidelity is None and quote.tokens <= everything):
             return None
@@ -151,7 +152,7 @@ def _worded(candidate: Candidate, said: str, fidelity: str, rivals: Iterable[Riv
     if rivals is None:
         rivals = (rival for rival in candidate.rivals if whole or _repeats(said, rival.against))
     rivals = tuple(rivals)
-    line = f"{_LABELS[candidate.source].format(inline(candidate.person))} {hanging(said)}"
+    line = _labelled(candidate, said)
     if memory:
         line += f" ({', '.join([*['excerpt'] * (not whole), *_whereabouts(memory, bool(rivals))])})"
     for rival in rivals:
@@ -164,6 +165,10 @@ def _worded(candidate: Candidate, said: str, fidelity: str, rivals: Iterable[Riv
                 f" ({when(rival.memory)}, {inline(rival.memory.place)})"
             )
     return Quote(candidate, said, fidelity, rivals, line)
+
+
+def _labelled(candidate: Candidate, said: str) -> str:
+    return f"{_LABELS[candidate.source].format(inline(candidate.person))} {hanging(said)}"
 
 
 def _whereabouts(memory: Memory, disputed: bool) -> Iterator[str]:

@@ -11,8 +11,9 @@ from garden_core.plan import Authorship
 from garden_core.prose import mask, plain, shorten, undated
 from garden_core.recall.servable import Servable
 from garden_core.store.corpus import Corpus
-from garden_core.store.ledger import StoredMark, damaged
+from garden_core.store.ledger import Ledger, StoredMark, damaged, was_read
 from garden_core.store.marks import Follower
+from garden_core.store.traces import may_repeat
 
 PREVIEW = 100
 
@@ -46,6 +47,13 @@ def preview(text: str) -> str:
     return shorten(plain(mask(undated(text))), PREVIEW)
 
 
+def latest_decisions(corpus: Corpus, ledger: Ledger, most: int) -> list[Decision]:
+    """Kept or declined, newest first."""
+    refusals = ledger.refusals(most) if was_read(corpus.problems) else []
+    found = [*reversed(kept_decisions(corpus)), *_declined(corpus, refusals)]
+    return sorted(found, key=lambda decision: -decision.at)[:most]
+
+
 def kept_decisions(corpus: Corpus) -> list[Decision]:
     """Oldest first, each with its memory as it is now."""
     marks = [mark for mark in corpus.marks if mark.kind == "authored"]
@@ -53,25 +61,36 @@ def kept_decisions(corpus: Corpus) -> list[Decision]:
         return []
     follower, servable = Follower(corpus.table, corpus.marks, corpus.retired), Servable(corpus)
     waiting = {(entry, patch.file) for entry, patch in corpus.pending}
+    lost = {mark.memory for mark in corpus.marks if mark.kind == "superseded"}
     decisions = []
     for mark in marks:
         row, authorship = follower.find(mark), _authorship(mark)
         if (mark.entry, mark.file) in waiting:
             decisions.append(Decision(mark.at, "pending", mark.text, authorship))
         elif row is not None and (text := servable.text(corpus.memories[row])):
+            if mark.memory in lost:
+                authorship = _overruled(authorship, "superseded one of its claims")
             decisions.append(Decision(mark.at, "kept", text, authorship, corpus.memories[row]))
         else:
-            decisions.append(Decision(mark.at, "gone", "", authorship))
+            decisions.append(Decision(mark.at, "gone", "", _overruled(authorship, "put it aside")))
     return decisions
 
 
-def declined_decisions(corpus: Corpus, refusals: Iterable[StoredMark]) -> Iterator[Decision]:
+def _declined(corpus: Corpus, refusals: Iterable[StoredMark]) -> Iterator[Decision]:
     """One that repeated a memory shows its words only for as long as that memory does."""
     servable = Servable(corpus)
+    put_aside = [mark.text for mark in corpus.marks if mark.kind in ("retired", "rewritten")]
     for mark in refusals:
         row = corpus.rows.get(mark.memory)
         stands = not mark.memory or (row is not None and servable.stands(corpus.memories[row]))
-        yield Decision(mark.at, "declined", mark.text if stands else "", _authorship(mark))
+        text = mark.text if stands and not may_repeat(mark.text, put_aside) else ""
+        yield Decision(mark.at, "declined", text, _authorship(mark))
+
+
+def _overruled(authorship: Authorship, how: str) -> Authorship:
+    """The agent's own reasons often repeat the fact."""
+    reasons = (f"It was kept, and a person has since {how}.",)
+    return msgspec.structs.replace(authorship, reasons=reasons, depth="", motifs=(), signature="")
 
 
 def _authorship(mark: StoredMark) -> Authorship:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from functools import cache, cached_property
 
-from garden_core.formats.provenance import is_untrusted
+from garden_core.errors import GardenError
+from garden_core.formats.provenance import is_tracked, is_untrusted
 from garden_core.memory import Memory
 from garden_core.prose import COMMENT, current, has_words, letters, plain, undated
 from garden_core.store.corpus import Corpus
-from garden_core.store.ledger import StoredMark
+from garden_core.store.ledger import StoredMark, was_read
 from garden_core.store.patch import lines_of
+from garden_core.store.traces import Traces, quotations, without_lines
 
 
 class Servable:
@@ -16,13 +18,15 @@ class Servable:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._untrusted = cache(lambda file: is_untrusted(corpus.root / file))
+        self._untrusted = cache(lambda file: _is_doubtful(corpus, file))
 
     def text(self, memory: Memory) -> str:
         """What it says now, with secrets still in it. Empty if it must not be served."""
         if memory.retired or memory.id in self._corpus.withheld or not self.trusts(memory.file):
             return ""
         text = COMMENT.sub("", current(self._as_decided(memory))).strip()
+        if memory.sources:
+            text = self._without_lost_quotations(memory, text)
         return text if has_words(undated(text)) else ""
 
     def title(self, memory: Memory) -> str:
@@ -38,6 +42,20 @@ class Servable:
 
     def awaits_edit(self, memory: Memory) -> bool:
         return self._as_decided(memory) != memory.text
+
+    def _without_lost_quotations(self, insight: Memory, text: str) -> str:
+        """An insight may quote only what its sources may still say."""
+        corpus = self._corpus
+        if not (quoted := quotations(text)):
+            return text
+        living = [corpus.memories[row] for id in insight.sources if (row := corpus.row_of(id)) is not None]
+        said = Traces((), (f"{self.title(m)}\n{self.text(m)}" for m in living if not m.sources))
+        once = Traces(
+            [*living, *(memory for memory in corpus.retired if memory.id in insight.sources)],
+            (mark.text for mark in corpus.marks if mark.kind == "rewritten" and mark.file != insight.file),
+        )
+        lost = {line for line, words in quoted.items() if once.include(words) and not said.include(words)}
+        return "" if lost == quoted.keys() else without_lines(text, lost)
 
     def _as_decided(self, memory: Memory) -> str:
         """Its text once the agent has made the edits that were handed to it."""
@@ -71,6 +89,16 @@ class Servable:
     @cached_property
     def _rewritten(self) -> set[str]:
         return {mark.file for mark in self._corpus.marks if mark.kind == "rewritten"}
+
+
+def _is_doubtful(corpus: Corpus, file: str) -> bool:
+    """Without the ledger, nobody knows which lines of a file the agent has been asked to remove."""
+    try:
+        return is_untrusted(corpus.root / file) or (
+            not was_read(corpus.problems) and is_tracked(corpus.root / file)
+        )
+    except GardenError:
+        return True
 
 
 def _said(line: str) -> str:

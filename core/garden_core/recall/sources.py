@@ -1,16 +1,20 @@
 """Choose what bears on a prompt from the five sources, each memory once and the best first."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from garden_core.clock import DAY
+from garden_core.errors import ModelsUnavailable
+from garden_core.meaning.models import Models
 from garden_core.prose import UNSPACED, has_words
 from garden_core.recall.candidates import Candidate, Source
 from garden_core.recall.disputes import Disputes
-from garden_core.recall.fidelity import FIDELITIES, fidelity_at
+from garden_core.recall.fidelity import FIDELITIES, Closeness, fidelity_at
 from garden_core.recall.loaded import Loaded
 from garden_core.recall.search import Ranking
 from garden_core.recall.servable import Servable
@@ -20,6 +24,9 @@ from garden_core.store.people import Person
 _ASIDES = 3
 """The most that each lesser source offers, so that none crowds out the rest."""
 _LEADING_MOTIFS = 3
+_MOST_COMPARED = 40
+_SMALL = 50
+"""In a garden of no more memories, a word in common is seldom chance."""
 _WEIGHTY = 0.75
 """The share of the garden that a weighty memory outweighs."""
 
@@ -27,7 +34,18 @@ Offer = tuple[int, Source, float, str]
 """A row, its source, its relevance by that source, and the person whom it is about."""
 
 
-def ranked(garden: Snapshot, prompt: str, search: Callable[[str], Ranking]) -> Ranking:
+def ranked(garden: Snapshot, prompt: str, search: Callable[..., Ranking], *, by_meaning: bool) -> Ranking:
+    ranking = _beyond_names(garden, prompt, partial(search, by_meaning=by_meaning))
+    matches = ranking.relevance.max(initial=0) >= garden.corpus.settings.context.relevant
+    if by_meaning or matches or len(garden.memories) > _SMALL:
+        return ranking
+    # A question often shares only one telling word with its answer, and here words are all there is.
+    relevance = ranking.relevance.copy()
+    relevance[:_ASIDES] **= 0.5
+    return Ranking(ranking.rows, ranking.scores, relevance)
+
+
+def _beyond_names(garden: Snapshot, prompt: str, search: Callable[[str], Ranking]) -> Ranking:
     """Where a prompt asks about a person and a thing, the name alone does not make a memory relevant."""
     ranking, people = search(prompt), garden.corpus.people.named_in(prompt)
     if not people or not len(ranking):
@@ -41,6 +59,19 @@ def ranked(garden: Snapshot, prompt: str, search: Callable[[str], Ranking]) -> R
     return Ranking(ranking.rows, ranking.scores, np.sqrt(ranking.relevance * to_the_rest[ranking.rows]))
 
 
+def closeness_to(prompt: str, garden: Snapshot, models: Models) -> Closeness:
+    """The cosine of each sentence to a prompt. A very long memory is left to its words."""
+
+    def closeness(sentences: Sequence[str]) -> list[float]:
+        with suppress(ModelsUnavailable):
+            if garden.web and len(sentences) <= _MOST_COMPARED:
+                vectors = models.encode(garden.web.vectors.model, [prompt, *sentences])
+                return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
+        return [0.0] * len(sentences)
+
+    return closeness
+
+
 class Sources:
     def __init__(self, garden: Snapshot, prompt: str, ranking: Ranking, loaded: Loaded, most: int) -> None:
         """`most` is how many memories could be served at all."""
@@ -50,6 +81,8 @@ class Sources:
         self._disputes = Disputes(garden, self._servable)
         self._relevance = np.zeros(len(garden.memories))
         self._relevance[ranking.rows] = ranking.relevance
+        self._places = np.full(len(garden.memories), np.inf)
+        self._places[ranking.rows] = np.arange(len(ranking))
         self._ranked = ranking.rows[garden.born[ranking.rows]]
         self._people = garden.corpus.people.named_in(prompt)
 
@@ -143,11 +176,12 @@ class Sources:
         )
 
     def _score(self, offer: Offer) -> float:
-        """Priority × relevance, moved by about a tenth either way for what the memory is."""
+        """Priority × relevance, moved by about a tenth either way for its rank and for what it is."""
         row, source, relevance, _ = offer
         garden, memory = self._garden, self._garden.memories[row]
         standing = (
-            0.1 * (garden.weight[row] - 0.5)
+            0.1 * (1 / (1 + self._places[row]) - 1)  # relevance saturates, and the search's order does not
+            + 0.1 * (garden.weight[row] - 0.5)
             + 0.05 * (garden.decay.salience[row] - 1)
             + 0.01 * (memory.priority - 1)
             + 0.03 * abs(memory.valence)

@@ -4,14 +4,17 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass, replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from garden_core.clock import DAY, iso
 from garden_core.errors import GardenError
-from garden_core.memory import Memory
+from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, locate
 from garden_core.plan import Mark, MarkKind
 from garden_core.store.disk import read_bytes
@@ -51,8 +54,7 @@ class Entry:
     state: State
 
 
-@dataclass(frozen=True)
-class StoredMark:
+class StoredMark(Struct, frozen=True, gc=False):
     """A mark, with enough of its memory to find it again after a rename or an edit."""
 
     entry: int | None
@@ -102,7 +104,7 @@ class Ledger:
 
     def note_refusal(self, at: float, about: str, text: str, value: str) -> None:
         """Outside the journal. `about` is the id of the memory that says it already, if one does."""
-        with self._open(create=True) as db:
+        with self._open(create=True, patience=2) as db:
             db.execute(
                 "INSERT INTO marks VALUES (NULL, ?, 'declined', ?, '', ?, ?)", (at, about, text, value)
             )
@@ -225,8 +227,10 @@ class Ledger:
     def _open(self, *, create: bool = False, patience: float = 30) -> Iterator[sqlite3.Connection]:
         path = locate(self.root, FILE)
         try:
-            stored = create or (path.exists() and path.stat().st_size > 0)
-            with closing(sqlite3.connect(path if stored else ":memory:", timeout=patience)) as db, db:
+            with (
+                closing(sqlite3.connect(path, timeout=patience) if create else _reader(path, patience)) as db,
+                db,
+            ):
                 _migrate(db)
                 yield db
         except (OSError, sqlite3.OperationalError) as error:
@@ -237,8 +241,48 @@ class Ledger:
             raise damaged(error) from error
 
 
+def was_read(problems: Sequence[Problem]) -> bool:
+    return all(problem.file != FILE for problem in problems)
+
+
 def damaged(cause: object) -> GardenError:
     return GardenError(f"{FILE} is damaged ({cause}). Restore it from a backup, or move it aside.")
+
+
+def _reader(path: Path, patience: float) -> sqlite3.Connection:
+    """A lock that another program holds keeps no reader waiting, unless the file is being written."""
+    if not path.exists() or not path.stat().st_size:
+        return sqlite3.connect(":memory:")
+    db = sqlite3.connect(path, timeout=0)
+    try:
+        db.execute("BEGIN")
+        db.execute("PRAGMA schema_version")
+    except sqlite3.DatabaseError as error:
+        db.close()
+        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        return (busy and _committed_copy(path)) or sqlite3.connect(path, timeout=patience)
+    return db
+
+
+def _committed_copy(path: Path) -> sqlite3.Connection | None:
+    """SQLite signs its journal before it writes, so until then the file is as last committed."""
+
+    def signed() -> bool:
+        with suppress(FileNotFoundError), Path(f"{path}-journal").open("rb") as journal:
+            return any(journal.read(1))
+        return Path(f"{path}-wal").exists()
+
+    written, copy = path.stat().st_mtime_ns, sqlite3.connect(":memory:")
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as unlocked,
+    ):
+        if not signed():
+            unlocked.backup(copy)
+            if not signed() and path.stat().st_mtime_ns == written:
+                return copy
+    copy.close()
+    return None
 
 
 def _migrate(db: sqlite3.Connection) -> None:

@@ -1,28 +1,26 @@
 """Erase a retired memory from the ledger, including every copy of a file in the journal that held it."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
+import msgspec
 from rapidfuzz import fuzz
 
 from garden_core.errors import GardenError
 from garden_core.formats.child1 import MANIFEST
+from garden_core.formats.editing import split_lines
+from garden_core.formats.provenance import is_tracked
 from garden_core.memory import Memory
-from garden_core.places import STATE
-from garden_core.prose import letters, mask, plain, undated
-from garden_core.store.census import graves_in
+from garden_core.places import STATE, locate
+from garden_core.store.census import Grave, graves_in
 from garden_core.store.corpus import Corpus
-from garden_core.store.disk import read_bytes, require_writable, write_patches
+from garden_core.store.disk import require_writable, write_patches
 from garden_core.store.ledger import Ledger, StoredMark
 from garden_core.store.marks import SMALL_EDIT
 from garden_core.store.patch import Patch
+from garden_core.store.traces import Traces, may_repeat, quotations, without_lines
 from garden_core.store.workspace import Workspace
-
-_QUOTATION = re.compile(r"“(.+?)”(?= and “| to “|$)")
-_PREVIEW = re.compile(r'preview = "(?:[^"\\]|\\.)*"')
-_TELLING_LETTERS = 30
-"""How much of a text's opening it takes to know a quotation of it."""
 
 
 class Purge:
@@ -41,37 +39,43 @@ class Purge:
         }
         self._other_ids = {other.id for other in others}
         self._recalled_as = {memory.id}
-        self._said = [letters(plain(mask(undated(text)))) for text in (*self.wordings, memory.title) if text]
-        # An authored entry is quoted by its first line alone.
-        firsts = [letters(plain(mask(memory.text.partition("\n")[0])))] * memory.self_authored
-        self._openings = [said[:_TELLING_LETTERS] for said in (*self._said, *firsts) if said]
+        self._pages = {self._format.wake_up_file, corpus.format.wake_up_file}
+        self._traces = Traces([memory], self.wordings)
+        derived = [*(m.text for m in others if m.sources), *(m.text for m in marks if m.kind == "source")]
+        quoting = {
+            line for t in derived for line, said in quotations(t).items() if self._traces.include(said)
+        }
+        self._unquoted = partial(without_lines, doomed=quoting)
+        self._insights = {m.file for m in others if m.sources and self._unquoted(m.text) != m.text}
 
     def run(self) -> None:
-        root, memory = self._ledger.root, self._memory
-        own = (
-            self._format.read(memory.file, Workspace(root).text(memory.file)) if memory.unit == "note" else []
-        )
-        doomed = [Patch(memory.file, read_bytes(root, memory.file), None) for note in own if note.retired]
+        root, memory, traces = self._ledger.root, self._memory, self._traces
+        files = Workspace(root)
+        if memory.unit == "note" and any(
+            n.retired for n in self._format.read(memory.file, files.text(memory.file))
+        ):
+            files.put(memory.file, None)
+        reports = (path.relative_to(root).as_posix() for path in root.glob(f"{STATE}/reports/*.md"))
+        for file in {*self._pages, *reports}:
+            _revise(files, file, traces.out_of_page)
         for file in (f"{STATE}/{MANIFEST}", MANIFEST, f"memory/{MANIFEST}"):
-            if (data := read_bytes(root, file)) and (after := self._without(file, data)) != data:
-                doomed.append(Patch(file, data, after))
+            _revise(files, file, traces.out_of_manifest)
+        for file in self._insights:
+            if not is_tracked(locate(root, file)):  # OpenClaw would distrust it
+                _revise(files, file, self._unquoted)
+        doomed = files.patches()
         for patch in doomed:
             require_writable(root, patch.file)
-        self._ledger.rewrite(self._summary, self._patch, self._mark)
+        summary = partial(traces.out_of_summary, instead="a purged memory")
+        self._ledger.rewrite(summary, self._patch, self._mark)
         write_patches(root, doomed)
-
-    def _summary(self, summary: str) -> str:
-        def quotes_it(found: re.Match[str]) -> bool:
-            parts = filter(None, map(letters, found[1].split(" · ")))
-            return all(any(part in said for said in self._said) for part in parts)
-
-        return _QUOTATION.sub(lambda found: "a purged memory" if quotes_it(found) else found[0], summary)
 
     def _mark(self, mark: StoredMark) -> StoredMark | None:
         if mark.kind == "link" and mark.value == self._memory.id:
             return None
         if mark.kind == "declined":
-            return None if mark.memory == self._memory.id or self._is_quoted(mark.text) else mark
+            repeats = self._traces.are_in(mark.text) or may_repeat(mark.text, self.wordings)
+            return None if repeats or mark.memory == self._memory.id else mark
         # A recall may hold a wording from before another program's edit, or none.
         if mark.kind in ("recall", "authored") and mark.memory not in self._other_ids:
             then = Memory(id=mark.memory, file=mark.file, line=1, text=mark.text, unit=self._memory.unit)
@@ -79,9 +83,18 @@ class Purge:
                 self._recalled_as.add(mark.memory)
                 return None
         if mark.text not in self.wordings or mark.memory in self._other_ids:
-            return mark
+            return self._unquoting(mark)
         # What was derived from a superseded memory stays withheld.
-        return replace(mark, text="") if mark.kind == "superseded" else None
+        return msgspec.structs.replace(mark, text="") if mark.kind == "superseded" else None
+
+    def _unquoting(self, mark: StoredMark) -> StoredMark:
+        """The marks of an insight keep its text, as the file now has it."""
+        unquoted, value = self._unquoted, mark.value
+        if mark.kind == "retired":
+            grave = msgspec.json.decode(value, type=Grave)
+            buried = msgspec.structs.replace(grave.memory, text=unquoted(grave.memory.text))
+            value = msgspec.json.encode(msgspec.structs.replace(grave, memory=buried)).decode()
+        return msgspec.structs.replace(mark, text=unquoted(mark.text), value=unquoted(value))
 
     def _patch(self, patch: Patch) -> Patch:
         before, after = (side and self._without(patch.file, side) for side in (patch.before, patch.after))
@@ -95,19 +108,13 @@ class Purge:
                     if memory.unit == "note":
                         return None
                     self._format.retire(files, memory)
-        elif file.endswith(".md"):  # a report or a wake-up file may quote it
-            lines = files.lines(file)
-            lines[:] = [line for line in lines if not self._is_quoted(line)]
+            _revise(files, file, self._unquoted)
+        elif file.endswith(".md"):  # a report or a wake-up file
+            _revise(files, file, self._traces.out_of_page)
         elif file.endswith(MANIFEST):
-            lines = files.lines(file)
-            lines[:] = [
-                _PREVIEW.sub('preview = ""', line) if self._is_quoted(line) else line for line in lines
-            ]
+            _revise(files, file, self._traces.out_of_manifest)
         self._format.reindex(files, sorted(self._homes - {file}) if self._memory.unit == "note" else [])
         return files.data(file)
-
-    def _is_quoted(self, line: str) -> bool:
-        return any(opening in letters(line) for opening in self._openings)
 
     def _is_it(self, memory: Memory) -> bool:
         """Also as it stood before another program's small edits, or before its log section grew."""
@@ -118,6 +125,10 @@ class Purge:
         text = self._memory.text
         grown = memory.unit == "section" and text.startswith(memory.text)
         return memory.file in self._homes and (grown or fuzz.ratio(memory.text, text) >= SMALL_EDIT)
+
+
+def _revise(files: Workspace, file: str, revise: Callable[[str], str]) -> None:
+    files.lines(file)[:] = split_lines(revise(files.text(file)))
 
 
 def retired_memory(corpus: Corpus, id: str) -> Memory:

@@ -1,6 +1,6 @@
 """The one write path: journal first, then the files, and all of it undoable."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -81,35 +81,25 @@ class Writer:
         return Change(replace(entry, state="undone"), patches)
 
     def note_recalls(self, memories: Sequence[Memory], now: float) -> bool:
-        """Whether any was new today. A folder that is read-only or busy goes without."""
+        """Whether any was new today, and was noted."""
         fresh = [m for m in memories if all(time // DAY != now // DAY for time in m.recalls)]
-        with suppress(GardenError, OSError):
-            if fresh:
-                require_writable(self._root, FILE)
-                make_state_folder(self._root)
-                self._ledger.note_recalls(now, fresh)
-                return True
-        return False
+        return bool(fresh) and self._if_possible(lambda: self._ledger.note_recalls(now, fresh))
 
     def note_refusal(self, now: float, about: str, text: str, value: str) -> None:
-        """A folder that is read-only goes without."""
-        with suppress(GardenError, OSError):
-            require_writable(self._root, FILE)
-            make_state_folder(self._root)
-            self._ledger.note_refusal(now, about, text, value)
+        self._if_possible(lambda: self._ledger.note_refusal(now, about, text, value))
 
     def recover(self) -> None:
-        """Take back a change that a crash left unfinished."""
+        """Take back a change that a crash left unfinished. If the lock is held, its writer is alive."""
         # A ledger that cannot be read is reported with the folder's problems, and stops every write.
         with suppress(GardenError):
             if self._ledger.entries("open"):
                 folder = Folder(self._root)
                 folder.scan()
-                with self.turn(recognise(folder).at(folder)):
+                with self.turn(recognise(folder).at(folder), patience=0):
                     pass
 
     @contextmanager
-    def turn(self, format: Format) -> Iterator[None]:
+    def turn(self, format: Format, patience: float = _WAIT_SECONDS) -> Iterator[None]:
         """Hold the folder's lock, which the system frees if this process dies, and the owner's."""
         from filelock import FileLock, Timeout
 
@@ -117,7 +107,7 @@ class Writer:
         try:
             make_state_folder(self._root)
             with (
-                FileLock(locate(self._root, f"{STATE}/lock"), timeout=_WAIT_SECONDS),
+                FileLock(locate(self._root, f"{STATE}/lock"), timeout=patience),
                 format.turn(self._root),
             ):
                 self._ledger.check()
@@ -134,6 +124,15 @@ class Writer:
             raise GardenError(
                 f"The change could not be written: {error}. Put that right and try again."
             ) from error
+
+    def _if_possible(self, note: Callable[[], None]) -> bool:
+        """A folder that is read-only or busy goes without what lies outside the journal."""
+        with suppress(GardenError, OSError):
+            require_writable(self._root, FILE)
+            make_state_folder(self._root)
+            note()
+            return True
+        return False
 
     def _in_force(self, id: int | None) -> Entry:
         for entry in self._ledger.entries():
