@@ -42,6 +42,7 @@ MANIFEST = ".garden/memory_manifest.toml"
         ("Heartbeat check: vents OK, but the pump is dead.", ""),
         ("好的，仓库的钥匙在前台。", ""),
         ("Who am I?", ""),
+        ("Thanks. What about my job?", ""),
     ],
 )
 def test_chatter_is_told_from_news(text, kind):
@@ -75,6 +76,7 @@ def test_a_day_of_exchanges(demo):
     day = [
         ("greeting", Fragment(response="Good morning, Ines!", speaker="Ines", valence=1)),
         ("not above 0.7", Fragment(response="The capital of Peru is Lima.", active_desires=desires)),
+        ("not above 0.7", Fragment(response="I watered the seedlings.", active_desires=desires)),
         ("already known", Fragment(response="The first aid kit is inside the potting shed door.", valence=1)),
         ("strongly felt", Fragment(response=BIRTH, speaker="Odile", valence=0.95)),
         ("already known", Fragment(response=BIRTH, valence=0.95)),
@@ -87,7 +89,7 @@ def test_a_day_of_exchanges(demo):
         ("cascades", Fragment(dream=DREAM, valence=0.9, active_desires=desires)),
     ]
     decisions = [garden.consider(fragment) for _, fragment in day]
-    assert [decision.kept for decision in decisions] == [False] * 3 + [True, False] + [True] * 4
+    assert [decision.kept for decision in decisions] == [False] * 4 + [True, False] + [True] * 4
     for (words, _), decision in zip(day, decisions, strict=True):
         assert words in " ".join(decision.reasons)
 
@@ -96,7 +98,7 @@ def test_a_day_of_exchanges(demo):
     assert all(snapshot.memories[snapshot.row(id)].recalls == (NOW,) for id in dream.authorship.chain)
     assert explained_record(snapshot, snapshot.row(dream.memory.id))["authored"]["reasons"] == dream.reasons
     manifest = opened(demo).manifest()
-    assert (manifest["authored"], len(manifest["decisions"])) == (5, 9)
+    assert (manifest["authored"], len(manifest["decisions"])) == (5, 10)
     assert manifest["types"] == {"exchange": 3, "identity": 1, "dream": 1}
     today = manifest["sessions"]["2026-09-01"]
     assert tomllib.loads((demo / MANIFEST).read_text())["sessions"] == manifest["sessions"]

@@ -41,7 +41,11 @@ class Arrival:
 
 
 def arrive(garden: Snapshot, models: Models, text: str, desires: Sequence[str], valence: float) -> Arrival:
-    motifs = _motifs(garden, text)
+    words = subject_words(text, bool(foreign([text])[0]))
+    motifs = _motifs(garden, text, words)
+    # A passing remark is near whatever shares its one subject, which says nothing of its worth.
+    subjects = {word for word in words if word and not garden.corpus.people.get(word)}
+    substance = np.interp(len(subjects), [1, 3], [0, 1])
     nearest, cosines, vectors = _neighbours(garden, models, text)
     settings = garden.corpus.settings.echoes
     kin = {
@@ -57,9 +61,9 @@ def arrive(garden: Snapshot, models: Models, text: str, desires: Sequence[str], 
     wanted = _nearness(models, text, desires)
     signals = {
         "novelty": np.interp(cosines.max(initial=0), [0.65, 0.95], [1, 0.3]),
-        "bridging": apart.sum() / max(len(apart), 3),
+        "bridging": substance * apart.sum() / max(len(apart), 3),
         "echoes": saturate(np.array(sum(kin[row] * garden.weight[row] for row in echoes)), 0.5),
-        "desires": np.interp(wanted.max(initial=0), [0.15, 0.45], [0, 1]),
+        "desires": substance * np.interp(wanted.max(initial=0), [0.15, 0.45], [0, 1]),
         "valence": abs(valence),
     }
     return Arrival(
@@ -86,9 +90,8 @@ def carried(motifs: Iterable[str], text: str) -> list[str]:
     ]
 
 
-def _motifs(garden: Snapshot, text: str) -> tuple[str, ...]:
+def _motifs(garden: Snapshot, text: str, words: Sequence[str]) -> tuple[str, ...]:
     strength = garden.web.motifs.strength if garden.web else {}
-    words = subject_words(text, bool(foreign([text])[0]))
     terms = {*words, *(gap.join(pair) for pair in pairwise(words) if all(pair) for gap in (" ", ""))}
     forms = {form for term in terms if term for form in (term, singular(term), f"{term}s", f"{term}es")}
     found = sorted(forms & strength.keys(), key=lambda motif: (-strength[motif], motif))

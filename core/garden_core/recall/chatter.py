@@ -8,7 +8,7 @@ REACTION = "a bare reaction"
 _PLEASANTRIES = {
     REACTION: r"congrat\w*|well done|condolences|(?:happy|glad|thrilled|sorry) (?:for|to hear)"
     r"|so sorry|proud of|(?:that|this|it)(?:'s| is| must be| sounds) (?:so |such |really )?"
-    r"(?:wonderful|amazing|fantastic|exciting|terrible|awful|sad|hard|heartbreaking)"
+    r"(?:wonderful|amazing|fantastic|exciting|terrible|awful|sad|hard|heartbreaking)(?: news)?"
     r"|(?:good|great|wonderful|sad|terrible) news|恭喜|节哀",
     "a greeting": r"hello|hi|hey|hiya|howdy|greetings|(?:good )?(?:morning|afternoon|evening)"
     r"|good (?:night|day)|(?:good)?bye|see you|talk|take care|sleep|slept|welcome back|how are you"
@@ -21,7 +21,8 @@ _PLEASANTRIES = {
     r"|anything else|any ?time|keep that in mind|remember that"
     r"|acknowledged|ack|roger|copy that|affirmative|gotcha|agreed?|i see|indeed|exactly|appreciated?|thx|k"
     r"|awesome|amazing|excellent|brilliant|fantastic|nice|wow|(?:ha)+h?|lol|hm+|np|no (?:problem|worries)"
-    r"|ready|standing by|at your service|p[io]ng|looks good|all (?:good|set)"
+    r"|ready(?: when)?|standing by|at your service|p[io]ng|looks good|all (?:good|set)"
+    r"|(?:good|great|nice) job|any (?:other |more )?questions|reach out"
     r"|go ahead|go on|continue|proceed|lgtm|one moment"
     r"|好的?|收到|明白|知道了|谢谢|没问题|不客气|继续|спасибо|хорошо|понял\w*|gracias|merci|danke|ありがとう",
 }
@@ -32,8 +33,7 @@ _FILLING = frozenset(
     from get going good had have hear help helped helping helps here hope how i if is it it's i'd i'll i'm
     just know later let letting ll lot love lovely m me much my need nice not now of on or please problem
     really s see so soon t telling that that's the then there this to today tomorrow too up very was we
-    alright anytime appreciate back but chat chatting dear everyone feel free friend hand happy helpful here's
-    job kind news pleasure questions reach out such take time truly weekend when whenever you've yours
+    appreciate back but dear everyone feel free happy helpful pleasure such truly whenever you've
     well what will wish with wonderful work worked works worries would you your you're
     了 我 你 啊 呀 吧 的 很 会""".split()  # noqa: SIM905
 )
