@@ -1,4 +1,3 @@
-import io
 import json
 import re
 import sys
@@ -6,7 +5,6 @@ from functools import partial
 
 import pytest
 
-from garden_app.cli import main
 from garden_core.sharing.address import Address
 from sharing.cluster import PASSWORD
 from support import contents
@@ -18,20 +16,8 @@ FILES = {
 
 
 @pytest.fixture
-def garden(monkeypatch, capsys):
-    def garden(*args, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["garden", *map(str, args)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    return garden
-
-
-@pytest.fixture
-def share(garden):
-    return partial(garden, "share")
+def share(run):
+    return partial(run, "share")
 
 
 def test_it_says_what_will_leave_and_sends_nothing_without_a_yes(share, unprepared, folder):
@@ -106,9 +92,9 @@ def test_a_database_s_owner_needs_only_pgvector_turned_on(share, unprepared, fol
     assert len(unprepared.texts()) == 2
 
 
-def test_list_and_search_give_each_memory_with_its_garden(meeting, garden):
-    assert json.loads(garden("list", meeting.url(), "--json")[1]) == []
+def test_list_and_search_give_each_memory_with_its_garden(meeting, run):
+    assert json.loads(run("list", meeting.url(), "--json")[1]) == []
     meeting.publish("ash", FILES)
-    assert [each["garden"] for each in json.loads(garden("list", meeting.url(), "--json")[1])] == ["ash"] * 2
-    assert re.search(r" ash/.* The ferry leaves at nine", garden("search", meeting.url(), "ferry")[1])
-    assert "--person" in garden("list", meeting.url(), "--topic", "boats")[2]
+    assert [each["garden"] for each in json.loads(run("list", meeting.url(), "--json")[1])] == ["ash"] * 2
+    assert re.search(r" ash/.* The ferry leaves at nine", run("search", meeting.url(), "ferry")[1])
+    assert "--person" in run("list", meeting.url(), "--topic", "boats")[2]

@@ -20,12 +20,10 @@ PROMPT = "When does the ferry leave?"
 FERRY = {"notes.md": "The ferry leaves at nine.\n"}
 
 
-def test_the_commands_take_a_url(meeting):
+def test_the_commands_take_a_url(meeting, run):
     def ask(command, *args):
-        done = subprocess.run(
-            [GARDEN, command, meeting.url(), *args, "--json"], capture_output=True, text=True
-        )
-        return json.loads(done.stdout) if done.returncode == 0 else done.stderr
+        status, out, err = run(command, meeting.url(), *args, "--json")
+        return err if status else json.loads(out)
 
     meeting.publish("ash", FERRY)
     meeting.publish("birch", {"notes.md": "The ferry leaves at ten.\n"})

@@ -20,9 +20,9 @@ from garden_core.recall.threads import Threads
 from garden_core.recall.wording import Wording, wording
 from garden_core.snapshot import Snapshot
 
-_LEAST_COSINE = 0.3
+LEAST_COSINE = 0.3
 """Below this a passage is about something else."""
-_MULTILINGUAL_EXCESS = 0.06
+MULTILINGUAL_EXCESS = 0.06
 """The multilingual encoder gives unrelated texts higher cosines."""
 _FADED_PENALTY = 0.25
 """Fading lowers a rank a little; it never hides a clear match."""
@@ -85,7 +85,7 @@ class Searcher:
         close = np.max([np.zeros_like(words.own), *cosines.values()], axis=0)
         bearing = np.zeros((len(asked.clauses), len(close)), np.float32)
         for number, (clause, held) in enumerate(zip(asked.clauses, words.coverage, strict=True)):
-            bearing[number] = _bearing(held, cosines.get(number), words.literal) * (
+            bearing[number] = bearing_of(held, cosines.get(number), words.literal) * (
                 0.3 if clause.is_idle else 1
             )
         timely, recalled = _timeliness(snapshot, asked)
@@ -95,7 +95,7 @@ class Searcher:
         scores = 4 * words.own + 1.5 * words.sitting + words.speaks + 4 * timely + _EXACT * words.exact
         scores += _by_meaning(close, traits, threads) + _by_manner(asked, traits, threads)
         scores += 4 * relevance * (len(asked.clauses) > 1) - _FADED_PENALTY * (1 - snapshot.decay.salience)
-        matches = words.holds | recalled | (np.maximum(close, replies) >= _LEAST_COSINE)
+        matches = words.holds | recalled | (np.maximum(close, replies) >= LEAST_COSINE)
         rows = np.flatnonzero(matches & _servable(snapshot) & (among is None or among))
         rows = rows[np.argsort(-scores[rows], kind="stable")]
 
@@ -129,18 +129,18 @@ def _cosines(snapshot: Snapshot, query: Query, voices: list[str], models: Models
     texts = {
         number: _without(voices, clause.text)
         for number, clause in enumerate(query.clauses)
-        if vectors.multilingual or _is_latin(clause.text)
+        if vectors.multilingual or is_latin(clause.text)
     }
     if not texts:
         return {}
     by_passage = vectors.passages @ models.encode_query(vectors.model, list(texts.values())).T
     best = np.zeros((len(texts), len(vectors.whole)), np.float32)
     for own, cosines in zip(best, by_passage.T, strict=True):
-        np.maximum.at(own, vectors.owners, (cosines - _MULTILINGUAL_EXCESS * vectors.multilingual).clip(1e-3))
+        np.maximum.at(own, vectors.owners, (cosines - MULTILINGUAL_EXCESS * vectors.multilingual).clip(1e-3))
     return {number: snapshot.by_row(own).astype(np.float32) for number, own in zip(texts, best, strict=True)}
 
 
-def _is_latin(text: str) -> bool:
+def is_latin(text: str) -> bool:
     return text.isascii() or 2 * sum(c.isalpha() and c > "\u024f" for c in text) < sum(map(str.isalpha, text))
 
 
@@ -150,7 +150,7 @@ def _without(voices: list[str], text: str) -> str:
     return bare if has_words(bare) else text
 
 
-def _bearing(coverage: Floats, cosine: Floats | None, literal: Flags) -> Floats:
+def bearing_of(coverage: Floats, cosine: Floats | None, literal: Flags) -> Floats:
     """How far each memory bears on one clause. Words in common count for less if the meanings are apart."""
     if cosine is None:
         return coverage

@@ -17,7 +17,7 @@ from garden_core.sharing.address import Address
 from garden_core.sharing.parcel import Entry, Parcel, Scores
 from garden_core.sharing.reading import Plot, plots
 from garden_core.sharing.server import Connection, connect, prepare
-from garden_core.sharing.terms import indexed
+from garden_core.sharing.terms import fields, indexed
 
 _NAME = re.compile(r"\w[\w.-]{0,39}")
 _DRIFT = 0.05
@@ -92,10 +92,8 @@ class Publisher:
 
 
 def _digests(entry: Entry, parcel: Parcel) -> tuple[str, str]:
-    """Of all that its words and vectors are made from, and of the whole."""
-    memory = entry.memory
-    around = (*memory.context, *memory.names, *memory.tags, memory.speaker, memory.entity, memory.topic)
-    return digest(parcel.model, memory.title, memory.text, *around), digest(entry.json)
+    """Of what is indexed, and of the whole."""
+    return digest(parcel.model, *fields(entry.memory)), digest(entry.json)
 
 
 def _difference(db: Connection, number: int | None, parcel: Parcel) -> Difference:

@@ -14,7 +14,7 @@ from garden_core.meaning.models import Models
 from garden_core.prose import has_words
 from garden_core.recall.context import query_of
 from garden_core.recall.query import Query, read_query
-from garden_core.recall.search import _MULTILINGUAL_EXCESS, _bearing, _is_latin
+from garden_core.recall.search import LEAST_COSINE, MULTILINGUAL_EXCESS, bearing_of, is_latin
 from garden_core.settings import ModelSettings
 from garden_core.sharing.address import Address
 from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded, plots
@@ -22,11 +22,11 @@ from garden_core.sharing.server import PATIENCE_SECONDS, Connection, connect
 from garden_core.sharing.terms import asked
 
 MOST_HITS = 1_000
-LEAST_COSINE = 0.3
 _FADED_PENALTY = 0.05
 _IDLE = 0.3
 """What is left of the relevance to a query that asks nothing."""
-_PASSAGE_BYTES = 600
+_BRIEF_BYTES = 600
+"""A longer note may hold a word only in passing."""
 _SPARE = 10
 """Each of the two searches offers this many more than are wanted, as the other may reorder them."""
 _READ_BY_WORDS = 300
@@ -90,7 +90,7 @@ def encoders(gardens: Sequence[Plot], models: Models) -> set[str]:
 def query_vectors(query: str, encoders: Collection[str], models: Models) -> dict[str, Floats]:
     """From each of these models that can read it."""
     text = query_of(query)
-    readers = (m for m in encoders if m == models.names.multilingual_encoder or _is_latin(text))
+    readers = (m for m in encoders if m == models.names.multilingual_encoder or is_latin(text))
     return {model: models.encode_query(model, [text])[0] for model in readers}
 
 
@@ -144,14 +144,13 @@ class _Words:
     def relevance(self, holds: Flags, lengths: Floats, cosines: Floats | None) -> Floats:
         """As in a folder: that of the clause on which each memory bears most."""
         rarity = np.minimum(1, 0.3 + 0.25 * np.log((self._size + 20) / np.array([*self._holders.values()])))
-        # The index keeps no counts, and a long note may hold a word only in passing.
-        presence = holds * rarity * (lengths[:, None] / _PASSAGE_BYTES).clip(1) ** -0.25
+        presence = holds * rarity * (lengths[:, None] / _BRIEF_BYTES).clip(1) ** -0.25
         best = np.zeros(len(holds))
         for clause in self._query.clauses:
             shares = {term: clause.terms.get(term, 0) / pieces for term, pieces in self._pieces.items()}
             held = presence @ [sum(shares[term] for term in terms) for terms in self._terms.values()]
             coverage = held**2 / (held**2 + sum(clause.terms.values()) - held + 0.5)
-            own = _bearing(coverage, cosines, np.zeros(len(holds), bool))
+            own = bearing_of(coverage, cosines, np.zeros(len(holds), bool))
             best = np.maximum(best, own * (_IDLE if clause.is_idle else 1))
         return best
 
@@ -195,7 +194,7 @@ def _candidates(
     rows = [row for row in db.execute(query, values) if any(row[0]) or (row[2] or 0) >= LEAST_COSINE]
     if not rows:
         return []
-    excess = _MULTILINGUAL_EXCESS * (model == ModelSettings().multilingual_encoder)
+    excess = MULTILINGUAL_EXCESS * (model == ModelSettings().multilingual_encoder)
     close = np.array([max(row[2] - excess, 1e-3) if row[2] else 0 for row in rows])
     lengths = np.array([row[1] or 0 for row in rows], float)
     relevance = words.relevance(np.array([row[0] for row in rows]), lengths, close if model else None)

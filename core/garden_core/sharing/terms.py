@@ -14,10 +14,15 @@ _MOST_BYTES = 500_000
 """A tsvector holds a megabyte."""
 
 
+def fields(memory: Memory) -> tuple[str, ...]:
+    """All that its words and vectors are made from."""
+    around = (*memory.context, *memory.names, *memory.tags, memory.speaker, memory.entity, memory.topic)
+    return memory.title, memory.text, *around
+
+
 def indexed(memory: Memory) -> str:
     """Each word once. Single characters are among them, as one may be a whole query."""
-    around = (*memory.context, *memory.names, *memory.tags, memory.speaker, memory.entity, memory.topic)
-    runs = _runs("\n".join((memory.title, memory.text, *around)))
+    runs = _runs("\n".join(fields(memory)))
     words = dict.fromkeys(word for run, spaced in runs for word in (spaced, *run, *_pairs(run)) if word)
     return " ".join(words).encode()[:_MOST_BYTES].decode(errors="ignore")
 
