@@ -63,6 +63,13 @@ async def shoot(root, into, size, suffix):
             await app.workers.wait_for_complete()
             await pilot.pause(1)
             (into / f"{name}{suffix}.png").write_bytes(to_png(app.export_screenshot()))
+        if not suffix:
+            app.theme = "garden-light"
+            await pilot.press("1")
+            await pilot.pause(1)
+            (into / "garden-light.png").write_bytes(to_png(app.export_screenshot()))
+            app.theme = "garden"
+            await pilot.pause()
 
 
 if __name__ == "__main__":
@@ -70,6 +77,7 @@ if __name__ == "__main__":
         demo = Path(home).resolve() / "hollow-lane"
         grow_demo(demo, time.time())
         Garden(demo).reflect()
-        os.environ["HOME"] = str(demo.parent)
+        os.environ |= dict.fromkeys(("HOME", "GARDEN_DATA_DIR", "GARDEN_CONFIG_DIR"), str(demo.parent))
+        os.environ.pop("NO_COLOR", None)
         for size, suffix in (((160, 45), ""), ((80, 24), "-80x24")):
             asyncio.run(shoot(demo, Path(sys.argv[1]), size, suffix))

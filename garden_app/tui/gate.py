@@ -52,7 +52,7 @@ class Gate(KeysInTurn[Path]):
         with Vertical(id="gate"):
             yield Static(lines(welcome), id="welcome")
             yield self._choices
-            yield Input(placeholder="Tab, then type the path of any folder of notes", compact=True)
+            yield Input(placeholder="Or press Tab, and type the path of any folder of notes", compact=True)
             yield self._error
         yield KeyBar()
 

@@ -25,7 +25,7 @@ from garden_app.tui.selection import arrivals, find_again, most_resonant
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.key_bar import KeyBar
 from garden_app.tui.widgets.masthead import masthead
-from garden_app.tui.widgets.panel import Drawn
+from garden_app.tui.widgets.panel import Drawn, Panel
 from garden_core.clock import DAY
 from garden_core.curation.handover import handover
 from garden_core.errors import GardenError
@@ -57,6 +57,8 @@ def prepare(snapshot: Snapshot) -> None:
 class Grounds(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(bind(f"go_{tab.lower()}", f"show_tab('{tab.lower()}')") for tab in TABS),
+        bind("scroll_up", "read_on(-1)"),
+        bind("scroll_down", "read_on(1)"),
         bind("week_back", "travel(-1)"),
         bind("week_on", "travel(1)"),
         bind("month_back", "travel(-4)"),
@@ -242,6 +244,11 @@ class Grounds(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "undo" or self.engine.is_folder
+
+    def action_read_on(self, direction: int) -> None:
+        """Scroll each text that is longer than its panel, while the cursor stays in its list."""
+        for panel in self.view.query(Panel):
+            panel.scroll_relative(y=direction * max(1, panel.size.height - 1), animate=False)
 
     def action_copy(self) -> None:
         if text := self.get_selected_text() or self.view.text_to_copy():

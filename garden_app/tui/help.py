@@ -16,6 +16,7 @@ from garden_app.tui.look import (
     lines,
     words,
 )
+from garden_core.recall.fidelity import FIDELITIES
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
 
@@ -36,7 +37,7 @@ TERMS = {
     "stale": "a core memory that nobody has verified lately",
     "retired": "out of the agent's sight, but it can be restored",
     "trust": "how far a person is believed, from 0 to 1; what they said fades more slowly",
-    "fidelity": "how much of a memory the agent is given; less as it ages",
+    "fidelity": f"how much of a long memory the agent is given, less as it ages: {', '.join(FIDELITIES)}",
     "manifest": "what the agent chose to remember, day by day",
     "~2026-03-14": "a guessed date: the file states none",
 }

@@ -1,6 +1,7 @@
 """Styled text. Memory text becomes Content here, and so is never read as markup."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import zip_longest
 
@@ -28,7 +29,7 @@ STATE_STYLES = (ACCENT, WARN, "$foreground 50%")
 """In bloom, turning, and gone to seed."""
 STEMS = ("│", "╎", "┊")
 """The same states, without colour."""
-STATE_MEANINGS = ("at half its strength or more", "below half strength", "nearly gone, but kept")
+STATE_MEANINGS = ("at half its strength or more", "below half", "nearly gone")
 CLASS_MEANINGS = ("little came of it", "a few echo it", "others gather round it", "it shaped what followed")
 CURSOR = "on $primary 28%"
 NEWLINE = Content("\n")
@@ -41,6 +42,8 @@ _WIDEST_TABLE = 70
 _DIFF_SIGNS = {"+": ("+", GOOD), "-": ("−", BAD), "@": ("⋮", FAINT)}
 _LONGEST_SHOWN = 30_000
 _MOST_DIFF_LINES = 600
+_SUMMED_FROM = 40
+_LONGEST_PLACE = 48
 
 
 def words(text: str, style: str = "") -> Content:
@@ -91,7 +94,13 @@ def caption(garden: Snapshot, row: int, *, glossed: bool = False) -> Content:
 
 
 def whereabouts(memory: Memory, speaker: str = "") -> Content:
-    return words(one_line(" · ".join(filter(None, (date(memory), speaker, memory.place)))))
+    return words(one_line(" · ".join(filter(None, (date(memory), speaker, short_place(memory.place))))))
+
+
+def short_place(place: str) -> str:
+    """A long file name gives way in the middle, so that the line number shows."""
+    keep = _LONGEST_PLACE // 2
+    return place if len(place) <= _LONGEST_PLACE else f"{place[:keep]}…{place[1 - keep :]}"
 
 
 def prose(text: str) -> Content:
@@ -158,19 +167,25 @@ def part_line(part: Part, width: int, style: str) -> Content:
 
 
 def diff(patches: Iterable[Patch], context: int = 1) -> Content:
-    """The exact change, file by file."""
-    styled = []
+    """The exact change, file by file. A long one starts with what happens to each file."""
+    styled, sums = [], []
     for patch in patches:
         fate = {patch.before: "  new file", patch.after: "  removed"}.get(None, "")
         fate += "  the agent will be asked to make this edit" * patch.handed_over
         styled.append(words(one_line(patch.file), "bold") + words(fate, WARN))
-        for line in map(shown, patch.masked_diff(context)[1:]):
+        changed = patch.masked_diff(context)[1:]
+        signs = Counter(line[:1] for line in changed)
+        counts = words(f"{'+' + str(signs['+']):>6} ", GOOD) + words(f"{'−' + str(signs['-']):>6}  ", BAD)
+        sums.append(counts + styled[-1])
+        for line in map(shown, changed):
             sign, style = _DIFF_SIGNS.get(line[:1], (" ", FAINT))
             styled.append(
                 Content.assemble(
                     (sign, f"bold {style}"), (_GUTTER, FAINT), (line[1:] * (line[:1] != "@"), style)
                 )
             )
+    if len(styled) > _SUMMED_FROM and len(sums) > 1:
+        styled[:0] = [*sums, Content()]
     if len(styled) > _MOST_DIFF_LINES:
         more = len(styled) - _MOST_DIFF_LINES
         styled[_MOST_DIFF_LINES:] = [words(f"… and {more:,} more lines; the command line prints all.", WARN)]

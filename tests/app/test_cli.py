@@ -3,12 +3,14 @@ import json
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from garden_app.cli import commands, main
+from garden_app.cli.shell import ProgressLine
 from garden_core.clock import iso
 from support import NOW, contents
 
@@ -328,3 +330,16 @@ def test_the_installed_command_starts_without_the_engine():
 def test_every_command_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
     assert [name for name in commands.cli.commands if not re.search(rf"`(garden )?{name}\b", manual)] == []
+
+
+def test_long_work_shows_progress_on_a_terminal_and_leaves_no_trace(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("garden_app.cli.shell._QUICK_SECONDS", 0)
+    seen = ""
+    with pytest.raises(KeyboardInterrupt), ProgressLine() as progress:
+        progress("Reading", 5, 10)
+        while "Reading 5 of 10" not in seen:
+            time.sleep(0.05)
+            seen += capsys.readouterr().err
+        raise KeyboardInterrupt
+    assert capsys.readouterr().err.endswith("\r\x1b[K")

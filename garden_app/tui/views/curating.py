@@ -85,7 +85,7 @@ class Curating(View):
         except (click.ClickException, SuspendNotSupported) as error:
             self.grounds.complain(
                 GardenError(
-                    f"The editor could not be run: {error}. "
+                    f"The editor could not be run: {str(error).rstrip('.')}. "
                     + self.hint("Set $EDITOR, or press {memories_edit}.")
                 )
             )

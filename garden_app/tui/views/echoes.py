@@ -54,7 +54,7 @@ class EchoesView(View):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._tree = RowList(self._draw_hop, id="chain", row_height=2).add_class("first")
+        self._tree = RowList(self._draw_hop, id="chain", title="Echo chain", row_height=2).add_class("first")
         self._constellations = RowList(self._draw_constellation, id="constellations", title="Constellations")
         self._tunnels = RowList(_draw_tunnel, id="tunnels", title="Tunnels")
         self._constellations.border_subtitle = "memories that echo"
@@ -71,8 +71,9 @@ class EchoesView(View):
 
     def redraw(self) -> None:
         patterns, row = self.garden.patterns, self.grounds.row
-        self._constellations.empty = self.waiting("None yet. It takes three memories that echo one another.")
-        self._tunnels.empty = self.waiting("No topic is shared by two people. Add people in Fade.")
+        known = bool(self.garden.web and self.garden.memories)  # or else the tree says why not
+        self._constellations.empty = "None yet. It takes three memories that echo one another." * known
+        self._tunnels.empty = "No topic is shared by two people. Add people in Fade." * known
         self._tree.empty = self.waiting("")
         for listed, groups in (
             (self._constellations, patterns.constellations),

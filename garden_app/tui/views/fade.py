@@ -32,7 +32,7 @@ from garden_core.significance.explanation import curve, decay_parts, reaches
 from garden_core.snapshot import Snapshot
 
 _STEP = 0.05
-_POINTS = 40
+_POINTS = 60
 _DAYS_AHEAD = 270
 _CURVES = 6
 _PAUSE_SECONDS = 0.08
@@ -73,7 +73,7 @@ class FadeView(View):
                 yield Plot(id="own-curve")
                 yield Drawn(id="key")
             yield Plot(id="their-curves", classes="panel")
-            yield Panel(id="factors")
+            yield Panel(id="factors", title="Why it fades so")
         with Vertical(id="trust"):
             yield self._people
             yield self._fading
@@ -235,7 +235,7 @@ class FadeView(View):
             ((self.garden, FAINT), (garden, GOOD)) if self._trying else ((garden, f"{GOOD} 75%"),)
         ):
             for row in some:
-                own = np.linspace((garden.memories[row].created - garden.now) / DAY, days[-1], _POINTS // 2)
+                own = np.linspace((garden.memories[row].created - garden.now) / DAY, days[-1], _POINTS // 3)
                 curves.append(Line(own.tolist(), curve(shown, row, garden.now + own * DAY).tolist(), style))
         self._plot(plot, garden, days, curves)
         title = f"{len(some)} of {counted(len(rows), 'memory')}"

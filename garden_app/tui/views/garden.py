@@ -57,7 +57,7 @@ class GardenView(View):
             yield _glossed(Panel(id="census", title="Resonance and fading"), "resonance", "salience")
             yield _glossed(Panel(id="health", title="Health"), "fresh", "coherent", "reachable")
             yield Panel(id="attention", title="Needs attention")
-            yield Panel(id="feed", title="Just written")
+            yield Panel(id="feed", title="Last written")
 
     def redraw(self) -> None:
         garden = self.garden
@@ -121,7 +121,7 @@ class GardenView(View):
         if is_crowded(corpus):
             found.append(words("● ", WARN) + words("Nearly full: reflect"))
         if activity.failure:
-            found.insert(0, words(self.hint("✕ Stopped: press {garden_attend}"), BAD))
+            found.insert(0, words(self.hint("✕ Trouble: press {garden_attend}"), BAD))
         elif not garden.reviewed:
             found.append(words("◐ Still looking…", MUTED))
         return lines(found) if found else words("Nothing. All is well.", GOOD)

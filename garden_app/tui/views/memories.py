@@ -37,13 +37,13 @@ _LARGEST_SEARCHED_AT_ONCE = 2_000
 _TYPING_SECONDS = 0.08
 """The models are not asked about a word that is still being typed."""
 _ORDERS: dict[str, Callable[[Snapshot], Floats]] = {
-    "newest": lambda garden: np.where(
+    "newest first": lambda garden: np.where(
         garden.planting.timeline.undated, np.inf, -garden.planting.timeline.created
     ),
-    "resonance": lambda garden: -garden.resonance,
-    "weight": lambda garden: -garden.weight,
-    "faintest": lambda garden: garden.decay.salience,
-    "file": lambda garden: np.zeros(len(garden.memories)),
+    "most resonant first": lambda garden: -garden.resonance,
+    "weightiest first": lambda garden: -garden.weight,
+    "faintest first": lambda garden: garden.decay.salience,
+    "in file order": lambda garden: np.zeros(len(garden.memories)),
 }
 
 
@@ -67,7 +67,7 @@ class MemoriesView(Curating):
         super().__init__(id=id)
         self._query = Input(compact=True, select_on_focus=False)
         self._list: RowList[int] = RowList(self._draw, id="memory-list").add_class("first")
-        self._order = "newest"
+        self._order = next(iter(_ORDERS))
         self._ticked: set[str] = set()
         self._looked_up: tuple[object, object, list[Memory]] = None, None, []
         self._shown: Snapshot | None = None
@@ -226,7 +226,7 @@ class MemoriesView(Curating):
             return
         if not query:
             order = np.argsort(_ORDERS[self._order](garden), kind="stable")
-            self._show(garden, order[allowed[order]].tolist(), f"by {self._order}", keep_cursor)
+            self._show(garden, order[allowed[order]].tolist(), f"· {self._order}", keep_cursor)
             return
         if len(garden.memories) <= _LARGEST_SEARCHED_AT_ONCE:
             by_keyword = self.grounds.engine.search(query, by_meaning=False, among=allowed, within=garden)

@@ -268,7 +268,9 @@ class ReflectView(View):
             self._detail.show(self._describe(proposal), proposal.id)
         else:
             self._detail.label("")
-            self._detail.show(words("\n\n".join(cycle.notes if cycle else [self.ABOUT]), MUTED))
+            self._detail.show(
+                words("\n\n".join(cycle.notes if cycle and cycle.notes else [self.ABOUT]), MUTED)
+            )
 
     def _describe(self, proposal: Proposal) -> Content:
         garden = self.grounds.present

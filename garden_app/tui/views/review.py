@@ -19,6 +19,7 @@ from garden_app.tui.look import ACCENT, BAD, GOOD, MUTED, WARN, lines, words
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.panel import Drawn, Panel
 from garden_app.tui.widgets.row_list import RowList
+from garden_core.curation import actions
 from garden_core.errors import GardenError
 from garden_core.plan import Plan
 from garden_core.prose import UNSPACED, counted, plain, undated
@@ -47,6 +48,8 @@ class ReviewView(View):
         bind("review_rewrite", "rewrite", "Rewrite"),
         bind("review_retire", "retire", "Retire"),
         bind("review_later", "later", "Later"),
+        bind("review_open", "open", "Open"),
+        bind("review_verify_all", "verify_all", "Verify all"),
         bind("review_merge", "merge_exact"),
         bind("review_left", "lean(-1)", priority=True),
         bind("review_right", "lean(1)", priority=True),
@@ -72,7 +75,8 @@ class ReviewView(View):
             return False
         if action == "keep" and parameters:
             return item.kind != "stale" and parameters[0] in range(len(item.sides))
-        return {"keep_all": item.kind != "stale", "retire": item.kind == "stale"}.get(action, True)
+        stale = item.kind == "stale"
+        return {"keep_all": not stale, "retire": stale, "verify_all": stale}.get(action, True)
 
     def enter(self) -> None:
         """Start at what has just arrived, else at the selected memory's question, else at the most urgent."""
@@ -121,6 +125,7 @@ class ReviewView(View):
             return
         same = [other for other in items if other.kind == item.kind]
         self._queue.border_title = f"{item.kind.capitalize()} {same.index(item) + 1:,} of {len(same):,}"
+        self.set_class(item.kind == "stale", "stale")
         side = self._side(item)
         first = max(0, side - len(self._cards) + 1)
         for index, card in enumerate(self._cards, first):
@@ -169,6 +174,16 @@ class ReviewView(View):
             )
             self.app.push_screen(dialog)
 
+    def action_open(self) -> None:
+        if item := self._queue.current:
+            self.grounds.select(self.garden.corpus.rows[item.sides[self._side(item)][0].memory.id])
+            self.grounds.show_tab("memories")
+
+    def action_verify_all(self) -> None:
+        stale = [item.keeper for item in self._queue.items if item.kind == "stale"]
+        why = f"Say that {counted(len(stale), 'stale memory')} can still be trusted, without reading each."
+        self.grounds.propose(actions.verify(stale), "Verify all that are stale", why)
+
     def action_merge_exact(self) -> None:
         with self.grounds.complaining():
             plan = resolve.merge_exact(self._queue.items, self.grounds.engine.clock())
@@ -211,7 +226,10 @@ class ReviewView(View):
         footer = [words(one_line(fact), MUTED) for fact in (" · ".join(filter(None, facts)), about) if fact]
         card.set_class(kept, "kept")
         name = "" if item.kind == "stale" else f"{_name(index)} · "
-        card.label(words(name + date(memory) + " ✓" * kept), words(one_line(f"{memory.file}:{claim.line}")))
+        card.label(
+            words(name + date(memory) + " ✓" * kept),
+            words(one_line(look.short_place(f"{memory.file}:{claim.line}"))),
+        )
         card.show(
             lambda width: lines([text, *(look.fitted(fact, width) for fact in footer)]), (item.id, index)
         )

@@ -14,6 +14,7 @@ from garden_core.prose import counted, plain, undated
 from garden_core.recall.candidates import Candidate
 from garden_core.recall.context import Quote
 from garden_core.recall.decisions import Decision
+from garden_core.recall.fidelity import FIDELITIES
 from garden_core.recall.opening import OpeningFile
 
 _SOURCES = {
@@ -24,6 +25,7 @@ _SOURCES = {
     "historical": ("historical", WARN),
 }
 _FATES = {"kept": ("✓", GOOD), "pending": ("…", WARN), "gone": ("✓", FAINT), "declined": ("·", MUTED)}
+_FIDELITIES = {"full": "in full"} | {name: f"excerpt ({name})" for name in FIDELITIES[1:]}
 _LONGEST_ROW = 600
 _DAYS_SHOWN = 3
 
@@ -34,7 +36,7 @@ def given_row(item: Quote | Candidate, width: int) -> Content:
     source, style = _SOURCES[item.candidate.source]
     about = words(one_line(f"{source} {item.candidate.person}"), style)
     about += words("  disputed" * bool(item.rivals), f"bold {BAD}")
-    measure = words(f"{item.fidelity} · {item.tokens:,} tokens", MUTED)
+    measure = words(f"{_FIDELITIES.get(item.fidelity, item.fidelity)} · {item.tokens:,} tokens", MUTED)
     return look.lines([look.ends(about, measure, width), words(_first_line(item.said))])
 
 
