@@ -6,10 +6,13 @@ import sys
 
 def main() -> None:
     gc.set_threshold(400_000)  # imports and snapshots make many objects, and hardly any cycles
-    if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
+    arguments = sys.argv[1:]
+    command = next((word for word in arguments if not word.startswith("-")), "")
+    if command == "hook" and not {"--help", "-h"}.intersection(arguments):
         from garden_app.agent import hook
 
-        hook.run(sys.argv[2:])
+        arguments.remove(command)
+        hook.run(arguments)
     from garden_app.cli.commands import run
 
     try:

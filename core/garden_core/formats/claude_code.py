@@ -1,26 +1,28 @@
 """Claude Code's auto-memory: one note a memory, and an index that is all the agent loads."""
 
 import json
+import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from garden_core.clock import iso
 from garden_core.formats import editing
 from garden_core.formats.base import Files, Format, IndexFault, Listing, Unloaded
-from garden_core.formats.claude_index import INDEX, add_pointer, drop_pointers, targets
+from garden_core.formats.claude_index import INDEX, add_pointer, drop_pointers, reword_pointers, targets
 from garden_core.formats.markdown import FILE_LINK, Page
 from garden_core.formats.overflow import move_blocks, slug
 from garden_core.formats.plain import CORE_PRIORITY
+from garden_core.formats.summaries import LONGEST, refreshed, summary_of
 from garden_core.memory import Memory
 from garden_core.plan import Add, Revise
-from garden_core.prose import gist, mask, plain, shorten, undated
+from garden_core.prose import gist
 
 _LOADED_LINES, _LOADED_BYTES = 200, 25_000
 _CORE_TYPES = ("user", "feedback")
-_SUMMARY = 120
 _MORE = "more-memories.md"
 _MORE_TITLE = "More memories, for which the index has no room"
+_DESCRIPTION = re.compile(r"^([ \t]*)description:[^\r\n]*(?:\r?\n\1[ \t]+[^\r\n]*)*", re.M)
 _POINTER_LINES, _POINTER_BYTES = 4, 100
 
 
@@ -97,7 +99,7 @@ class ClaudeCode(Format):
         return Revise(INDEX, revise)
 
     def add(self, files: Files, new: Add) -> str:
-        summary = shorten(plain(mask(undated(new.text))), _SUMMARY)
+        summary = summary_of(new.text)
         name = f"{slug(summary)}-{new.id[:6]}".lstrip("-")
         file = f"{name}.md"
         header = f"name: {name}\ndescription: {json.dumps(summary, ensure_ascii=False)}\ntype: project"
@@ -106,6 +108,20 @@ class ClaudeCode(Format):
         )
         add_pointer(files.lines(INDEX), file, summary, "## Insights" if new.kind == "insight" else "## Notes")
         return file
+
+    def rewrite(self, files: Files, memory: Memory, text: str) -> None:
+        """The agent loads the index and picks notes by their descriptions, so neither may keep an old claim."""
+        super().rewrite(files, memory, text)
+        if memory.unit != "note":
+            return
+        reword, lines = partial(refreshed, old=memory.text, new=text), files.lines(memory.file)
+        for index in filter(files.exists, {INDEX, _MORE} - {memory.file}):
+            reword_pointers(files.lines(index), memory.file, reword)
+        if (title := reword(memory.title)) != memory.title:
+            header = "".join(lines[: memory.line - 1])
+            value = json.dumps(title, ensure_ascii=False)
+            header = _DESCRIPTION.sub(lambda found: f"{found[1]}description: {value}", header, count=1)
+            lines[: memory.line - 1] = editing.split_lines(header)
 
     def retire(self, files: Files, memory: Memory) -> None:
         if memory.file == INDEX:
@@ -141,7 +157,7 @@ def _pointed(index: str) -> dict[str, None]:
 
 
 def _title(note: Memory) -> str:
-    return shorten(plain(mask(note.title)), _SUMMARY) or gist(note, _SUMMARY)
+    return summary_of(note.title) or gist(note, LONGEST)
 
 
 def _movable(index: list[str], memories: Sequence[Memory]) -> list[tuple[list[int], int, int]]:

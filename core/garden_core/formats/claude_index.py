@@ -1,6 +1,7 @@
 """The pointers in Claude Code's index. One line may hold several, each with a remark."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import quote
 
 from garden_core.formats import editing
@@ -8,6 +9,9 @@ from garden_core.formats.markdown import FILE_LINK, link_target
 
 INDEX = "MEMORY.md"
 _NEXT_PART = re.compile(r"\s+[·|•](?:\s+|$)")
+_POINTER = re.compile(
+    r"\[(?P<title>.*?)(?P<link>\]\(.*?\)[\s—–:-]*)(?P<remark>.*?)(?=\s+[·|•](?:\s|$)|[\s;,]*$)"
+)
 _SEPARATOR = re.compile(r"(?:\s+[·|•]|[;,])\s+$")
 
 
@@ -20,6 +24,20 @@ def add_pointer(lines: list[str], note: str, title: str, heading: str = "## Note
         # The agent opens the name as it is written, so only what would end the link is escaped.
         link = re.sub(r"[\s()<>#%:]", lambda found: quote(found[0]), note)
         editing.append_under(lines, heading, f"- [{re.sub(r'[][]', '', title)}]({link})")
+
+
+def reword_pointers(lines: list[str], note: str, reword: Callable[[str], str]) -> None:
+    """Pass the title and the remark of each pointer to this note through a function."""
+    for number, line in enumerate(lines):
+        end = len(line.rstrip("\r\n"))
+        for link in reversed(list(FILE_LINK.finditer(line))):
+            if link_target(INDEX, link[1]) == note and (parts := _POINTER.match(line, link.start(), end)):
+                title, remark = (reword(parts[name]) for name in ("title", "remark"))
+                if (title, remark) != (parts["title"], parts["remark"]):
+                    title, remark = (re.sub(r"[][]", "", text) for text in (title, remark))
+                    line = f"{line[: parts.start()]}[{title}{parts['link']}{remark}{line[parts.end() :]}"
+            end = link.start()
+        lines[number] = line
 
 
 def drop_pointers(lines: list[str], note: str) -> None:
