@@ -32,9 +32,6 @@ if TYPE_CHECKING:
 class Garden(Curator):
     """A memory folder, opened in place. Looking never writes to it. Safe to share between threads."""
 
-    consult: Callable[[str], Callable[[], tuple[list[Candidate], str]]] | None = None
-    """Starts to ask other gardens. What it returns gives their candidates, and why some may be missing."""
-
     def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
         """Review, then run one cycle. Nothing is written until its plan is applied."""
         from garden_core.reflection.cycle import reflect
@@ -81,7 +78,7 @@ class Garden(Curator):
         budget = settings.budget if budget is None else budget
         if chatter(query):
             return Context("", budget)
-        answer = self.consult(query) if self.consult else lambda: ([], "")
+        answer = self._consult(query, quick=quick, by_meaning=by_meaning)
         notes = [f"The marks were not read: {p.reason}" for p in snapshot.corpus.problems if p.file == FILE]
         search = partial(self.search, rerank=not quick, within=snapshot)
         by_meaning = by_meaning and snapshot.web is not None
@@ -152,6 +149,16 @@ class Garden(Curator):
             self._writer.note_refusal(self.clock(), *verdict.refusal())
             return verdict.declined(self.clock())
         return verdict.kept(self.clock(), self.apply(verdict.plan), self.snapshot)
+
+    def index(self) -> None:
+        """Bring the keyword index up to date, so that no search has to."""
+        self._searcher.prepare(self.snapshot)
+
+    def _consult(
+        self, query: str, *, quick: bool, by_meaning: bool
+    ) -> Callable[[], tuple[list[Candidate], str]]:
+        """Start to ask other gardens. What it returns gives their candidates, and why some may be missing."""
+        return lambda: ([], "")
 
     @cached_property
     def _searcher(self) -> Searcher:

@@ -235,3 +235,11 @@ def test_a_lost_or_damaged_index_is_made_again(demo):
         for damaged in (whole[:start], whole[:start] + chance.randbytes(page) + whole[start + page :]):
             index.write_bytes(damaged)
             assert found(opened(demo), "spare key", by_meaning=False) == expected
+
+
+def test_a_rare_name_counts_with_meaning_as_it_does_without(folder):
+    garden = settled(folder({"MEMORY.md": f"{FIVE}- Ines is allergic to wasp stings.\n"}))
+    prompt = "What do you know about Ines and her work?"
+    assert (
+        served(garden, prompt, True) == served(garden, prompt, False) == ["Ines is allergic to wasp stings."]
+    )

@@ -276,3 +276,9 @@ async def test_the_app_opens_while_the_server_is_silent():
             server.close()
             await sees(pilot.app, "✕")
             assert "cannot be reached" in pilot.app.grounds.activity.failure
+
+
+def test_a_secret_in_a_query_does_not_reach_the_server(grove):
+    garden, typed = shared(grove), "the ferry, with password: {}"
+    one, other = ([hit.score for hit in garden.find(typed.format(word))] for word in ("heater", "puppy"))
+    assert one == other != []

@@ -110,7 +110,7 @@ class ClaudeCode(Format):
         return file
 
     def rewrite(self, files: Files, memory: Memory, text: str) -> None:
-        """The agent loads the index and picks notes by their descriptions, so neither may keep an old claim."""
+        """The agent loads the index and picks notes by their descriptions, so neither may lag behind."""
         super().rewrite(files, memory, text)
         if memory.unit != "note":
             return

@@ -7,6 +7,7 @@ from garden_core.prose import UNSPACED, mask, plain, sentences, shorten, undated
 LONGEST = 120
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _CLAUSE_END = re.compile(r"((?<=\S)[;.]\s+|\s+[—–]\s+|[；。])")
+_FEWEST_WORDS = 3
 _DRAWN_FROM = 0.7
 """The share of a clause's words that a removed sentence must hold for the clause to be repeating it."""
 
@@ -16,13 +17,18 @@ def summary_of(text: str) -> str:
 
 
 def refreshed(summary: str, old: str, new: str) -> str:
-    """Each clause that repeats what the note no longer says gives way to what it says instead, if anything."""
+    """Each clause that repeats what the note no longer says gives way to what it says instead."""
     was, now = sentences(plain(old)), sentences(plain(new))
     lost, removed = _words(old) - _words(new), [_words(sentence) for sentence in {*was} - {*now}]
 
     def is_outdated(clause: str) -> bool:
         said = _words(clause)
-        return bool(said & lost) and any(len(said & gone) >= _DRAWN_FROM * len(said) for gone in removed)
+        is_claim = len(said) >= _FEWEST_WORDS  # fewer only name the subject
+        return (
+            is_claim
+            and bool(said & lost)
+            and any(len(said & gone) >= _DRAWN_FROM * len(said) for gone in removed)
+        )
 
     parts = _CLAUSE_END.split(summary)
     clauses, ends = parts[::2], [*parts[1::2], ""]

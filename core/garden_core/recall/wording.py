@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from garden_core.arrays import Flags, Floats, Ints
 from garden_core.meaning.keywords import AROUND, BODY, HEAD, SPEAKER, Index
-from garden_core.recall.query import EVERYDAY, IDENTIFIER, Clause, Query, forms_of
+from garden_core.recall.query import EVERYDAY, IDENTIFIER, NAME, Clause, Query, forms_of
 from garden_core.recall.threads import Threads
 
 _LENT = {1: 0.6, -1: 0.3, 2: 0.3, -2: 0.1}
@@ -30,9 +30,9 @@ class Wording:
     speaks: Flags
     """The query names its speaker or its label."""
     literal: Flags
-    """It holds a rare identifier from the query, which means nothing to an encoder."""
+    """It holds a rare identifier or name from the query, which means little to an encoder."""
     exact: Flags
-    """It holds that, or the query word for word."""
+    """It holds such an identifier, or the query word for word."""
     coverage: list[Floats]
     """For each clause, how much of what it tells is held, from 0 to 1."""
     voices: list[str]
@@ -56,6 +56,8 @@ def wording(query: Query, index: Index, threads: Threads) -> Wording:
         if (is_identifier and len(rows) <= _RARE) or (alone and (is_identifier or word.isdigit())):
             literal[rows] = True
     exact = literal.copy()
+    for word, (rows, _) in presence.items():
+        literal[rows] |= query.terms[word] == NAME and len(rows) <= _RARE
     for phrase in query.phrases:
         if (found := index.counts(phrase)) is not None:
             exact |= found[HEAD] + found[BODY] > 0
@@ -108,7 +110,6 @@ def _presence(counts: Ints, traits: NDArray[Any]) -> tuple[Ints, Floats]:
 
 
 def _coverage(clause: Clause, presence: dict[str, tuple[Ints, Floats]], size: int) -> Floats:
-    """Two telling words of five are as good as one of one, since they seldom meet by chance."""
     held, total = np.zeros(size, np.float32), 0.0
     for word, telling in clause.terms.items():
         if word in presence:
@@ -116,4 +117,9 @@ def _coverage(clause: Clause, presence: dict[str, tuple[Ints, Floats]], size: in
             telling *= min(1, 0.3 + 0.25 * np.log((size + 20) / len(rows)))
             held[rows] += telling * present
         total += telling
+    return coverage_of(held, total)
+
+
+def coverage_of(held: Floats, total: float) -> Floats:
+    """Two telling words of five are as good as one of one, since they seldom meet by chance."""
     return held**2 / (held**2 + (total - held) + 0.5)

@@ -18,7 +18,7 @@ class _Drafted:
 
     def __init__(self, corpus: Corpus, plan: Plan) -> None:
         self._draft = Draft(corpus.root, corpus.format, plan)
-        self.files = {memory.file for memory in corpus.memories} | {p.file for p in self._draft.patches()}
+        self.files = {memory.file for memory in corpus.memories} | {*self._draft.admitted()}
 
     def has_folder(self, name: str) -> bool:
         return any(file.startswith(f"{name}/") for file in self.files)

@@ -1,14 +1,12 @@
 """A folder whose context also draws on the shared gardens."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from garden_core.errors import GardenError
 from garden_core.garden import Garden
 from garden_core.recall.candidates import Candidate
-from garden_core.recall.context import Context
 from garden_core.recall.servable import Servable
 from garden_core.settings import SharingSettings
 from garden_core.sharing.consulting import LEFT_OUT, Advice, Consultation, advise
@@ -16,27 +14,23 @@ from garden_core.sharing.disagreement import against
 
 _PATIENCE_SECONDS = 2
 _MOST_COMPARED = 20
-_options: ContextVar[dict[str, Any]] = ContextVar("options")
-"""Those of the call to `context` that is under way."""
 
 
 class Member(Garden):
     def __init__(self, path: Path, sharing: SharingSettings, **options: Any) -> None:
         super().__init__(path, **options)
-        self._sharing, self.consult = sharing, self._consult
+        self._sharing = sharing
 
-    def context(self, prompt: str, **options: Any) -> Context:
+    def _consult(
+        self, query: str, *, quick: bool, by_meaning: bool
+    ) -> Callable[[], tuple[list[Candidate], str]]:
         """A server that is down or slow gives only a note. If `quick`, so does a model that is not loaded."""
-        _options.set(options)
-        return super().context(prompt, **options)
-
-    def _consult(self, query: str) -> Callable[[], tuple[list[Candidate], str]]:
-        url, now, options = self._sharing.url, self.clock(), _options.get()
+        url, now = self._sharing.url, self.clock()
         without = [self._sharing.name, *(name for name, trust in self._sharing.trust.items() if not trust)]
-        if options.get("quick"):
+        if quick:
             asked = Consultation(url, query, self.models, now, without=without)
             return lambda: self._weighed(asked.advice(), query)
-        models = self.models if options.get("by_meaning", True) else None
+        models = self.models if by_meaning else None
         try:
             advice = advise(url, query, models, now, without=without, seconds=_PATIENCE_SECONDS)
         except GardenError as error:

@@ -11,10 +11,11 @@ import numpy as np
 from garden_core.arrays import Flags, Floats
 from garden_core.errors import GardenError
 from garden_core.meaning.models import Models
-from garden_core.prose import has_words
+from garden_core.prose import has_words, mask
 from garden_core.recall.context import query_of
 from garden_core.recall.query import Query, read_query
 from garden_core.recall.search import LEAST_COSINE, MULTILINGUAL_EXCESS, bearing_of, is_latin
+from garden_core.recall.wording import coverage_of
 from garden_core.settings import ModelSettings
 from garden_core.sharing.address import Address
 from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded, plots
@@ -89,7 +90,7 @@ def encoders(gardens: Sequence[Plot], models: Models) -> set[str]:
 
 def query_vectors(query: str, encoders: Collection[str], models: Models) -> dict[str, Floats]:
     """From each of these models that can read it."""
-    text = query_of(query)
+    text = _outgoing(query)
     readers = (m for m in encoders if m == models.names.multilingual_encoder or is_latin(text))
     return {model: models.encode_query(model, [text])[0] for model in readers}
 
@@ -102,7 +103,7 @@ def search(
         raise GardenError(f"A shared search gives at most {MOST_HITS:,} memories. `list` gives them all.")
     if not gardens or not has_words(query):
         return []
-    words = _Words(db, read_query(query_of(query), lambda _: True), gardens)
+    words = _Words(db, read_query(_outgoing(query), lambda _: True), gardens)
     by_model: dict[str | None, list[str]] = defaultdict(list)
     for plot in gardens:
         comparable = plot.model in vectors and len(vectors[plot.model]) == plot.dimensions
@@ -113,6 +114,11 @@ def search(
         for shared, bearing in _candidates(db, words, names, model, vectors, limit)
     ]
     return sorted(found, key=lambda hit: (-hit.score, hit.shared.memory.id))[:limit]
+
+
+def _outgoing(query: str) -> str:
+    """A prompt may hold a secret, and neither its words nor its vector may take that to the server."""
+    return mask(query_of(query))
 
 
 class _Words:
@@ -149,7 +155,7 @@ class _Words:
         for clause in self._query.clauses:
             shares = {term: clause.terms.get(term, 0) / pieces for term, pieces in self._pieces.items()}
             held = presence @ [sum(shares[term] for term in terms) for terms in self._terms.values()]
-            coverage = held**2 / (held**2 + sum(clause.terms.values()) - held + 0.5)
+            coverage = coverage_of(held, sum(clause.terms.values()))
             own = bearing_of(coverage, cosines, np.zeros(len(holds), bool))
             best = np.maximum(best, own * (_IDLE if clause.is_idle else 1))
         return best

@@ -19,7 +19,7 @@ from garden_core.plan import Add, Evict, Mark, Plan, Restore, Retire, Revise, Re
 from garden_core.prose import letters
 from garden_core.store.census import Census, Grave, find_again, graves_in
 from garden_core.store.ledger import Ledger
-from garden_core.store.patch import Patch, lines_of
+from garden_core.store.patch import Patch
 from garden_core.store.reader import parse
 from garden_core.store.restoring import restore
 from garden_core.store.workspace import Workspace
@@ -63,10 +63,16 @@ class Draft:
         """A file as it would be afterwards."""
         return self._files.lines(file)
 
+    def admitted(self) -> list[str]:
+        """The files that would change. Raises if their owner would refuse that."""
+        changed = self._files.changed()
+        for file in changed:
+            self._format.admit(file, self._files.original(file), self._files.text(file))
+        return changed
+
     def patches(self) -> list[Patch]:
+        self.admitted()
         patches = self._files.patches()
-        for patch in patches:
-            self._format.admit(patch.file, "".join(lines_of(patch.before)), self._files.text(patch.file))
         return [replace(patch, handed_over=is_tracked(locate(self._root, patch.file))) for patch in patches]
 
     def _census(self, file: str) -> Census:

@@ -12,7 +12,7 @@ from garden_core.formats.editing import split_lines
 from garden_core.places import locate
 from garden_core.store.disk import read_bytes
 from garden_core.store.encoding import Decoded, decode
-from garden_core.store.patch import Patch
+from garden_core.store.patch import Patch, lines_of
 
 
 @dataclass
@@ -40,6 +40,9 @@ class Workspace:
 
     def text(self, file: str) -> str:
         return "".join(self.lines(file))
+
+    def original(self, file: str) -> str:
+        return "".join(lines_of(self._open(file).before))
 
     def delete(self, file: str) -> None:
         if (self._root / file).is_symlink():
