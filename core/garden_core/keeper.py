@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from threading import Event, RLock
+from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -14,9 +15,7 @@ from garden_core.meaning.models import Models
 from garden_core.memory import digest
 from garden_core.places import config_dir, existing_folder
 from garden_core.progress import Progress, quiet
-from garden_core.review.findings import Finding
 from garden_core.settings import UserSettings
-from garden_core.significance.web import Web
 from garden_core.snapshot import Snapshot
 from garden_core.store.corpus import read_settings
 from garden_core.store.shelf import Shelf
@@ -26,6 +25,23 @@ from garden_core.tending import start_tender, turn
 
 _FIRST_STAGE = 4_000
 """Where many times more are unscored, this many are scored first, so that there is soon something to see."""
+
+_Kind = Literal["web", "findings"]
+
+
+class _Look(NamedTuple):
+    """When the folder was read, by the wall clock and by the shelf's eras."""
+
+    at: float
+    era: bytes
+
+
+class _Work(NamedTuple):
+    kind: _Kind
+    result: Any
+    edition: str
+    """Of the corpus for which it is complete."""
+    look: _Look
 
 
 class Keeper:
@@ -52,9 +68,12 @@ class Keeper:
         self.models = Models(self.user_settings.models)
         self.on_change: Callable[[], None] = lambda: None
         """Called after each new snapshot, on the thread that made it."""
+        self._shelf = Shelf(self.root)
+        self._look = _Look(time.time(), self._shelf.era())
         self._source = Source(self.root, format_named(format) if format else None)
         self._writer = Writer(self._source.ledger)
-        self._shelf = Shelf(self.root)
+        self._newest = {"web": 0.0, "findings": 0.0}
+        """The time of the latest look from which each has been adopted."""
         self._models_edition = digest(msgspec.json.encode(self.models.names).decode())
         self._lock = RLock()
         self._writer.recover()
@@ -62,15 +81,13 @@ class Keeper:
             self._source.read(clock(), () if watched and self._source.is_vast else None), clock()
         )
         """The latest. It has full scores after `settle`, and a full queue after `review`."""
-        self._source.shelve()
+        self._source.shelve(self._look.era)
         self.take_over()
 
     def refresh(self, changed: Iterable[str] | None = None) -> Snapshot:
         """Read again these relative paths, or all that changed. Known scores are kept until `settle`."""
         with self._lock:
-            corpus = self._source.read(self.clock(), changed)
-            if corpus is not self.snapshot.corpus:
-                self._publish(self.snapshot.over(corpus, self.snapshot.web))
+            self._read(changed)
             return self.take_over()
 
     def changes(self, stop: Event) -> Iterator[set[str] | None]:
@@ -82,43 +99,53 @@ class Keeper:
     def take_over(self) -> Snapshot:
         """Adopt the scores and findings that another process has worked out since."""
         with self._lock:
-            snapshot = self.snapshot
-            if not snapshot.settled and (web := self._shelf.take_new(f"web-{self._models_edition}")):
-                snapshot = snapshot.over(snapshot.corpus, web)
-            if not snapshot.reviewed and (found := self._shelf.take_new(f"findings-{self._models_edition}")):
-                snapshot = replace(snapshot, findings=found[0], searched=found[1])
-            if snapshot is not self.snapshot:
-                self._publish(snapshot)
+            for kind in get_args(_Kind):
+                if not self._has(kind) and (work := self._shelf.take_new(self._name(kind))):
+                    self._adopt(work)
             return self.snapshot
 
     def settle(self, progress: Progress = quiet) -> Snapshot:
-        """Score every memory. Raises ModelsUnavailable if the encoder cannot be had."""
-        if not self.take_over().settled:
-            from garden_core.significance.weaving import most_urgent, weave
+        """Score every memory. Raises ModelsUnavailable if the encoder cannot be had.
 
-            with turn(self.root, "scoring", progress) as told:
-                before = self.take_over()
-                if not before.settled:
-                    if before.web is None and len(before.memories) > 4 * _FIRST_STAGE:
-                        self._lay(weave(most_urgent(before.corpus, _FIRST_STAGE), self.models, told))
-                    self._lay(weave(before.corpus, self.models, told, before.web))
-        return self.snapshot
+        What it returns is settled, and so is not the latest if the folder has been refreshed meanwhile.
+        """
+        if (before := self.take_over()).settled:
+            return before
+        from garden_core.significance.weaving import most_urgent, weave
+
+        with turn(self.root, "scoring", progress) as told:
+            look, before = self._look, self.take_over()
+            if before.settled:
+                return before
+            if before.web is None and len(before.memories) > 4 * _FIRST_STAGE:
+                web = weave(most_urgent(before.corpus, _FIRST_STAGE), self.models, told)
+                self._share(_Work("web", web, web.edition, look))
+            web = weave(before.corpus, self.models, told, before.web)
+            self._share(_Work("web", web, web.edition, look))
+        with self._lock:
+            self._source.shelve(self._look.era)
+            return self.snapshot if self.snapshot.settled else before.over(before.corpus, web)
 
     def review(self, progress: Progress = quiet) -> Snapshot:
-        """Score every memory, then look for contradictions and duplicates."""
-        if not self.settle(progress).reviewed:
-            from garden_core.review.finder import find
+        """Score every memory, then look for contradictions and duplicates. What it returns is reviewed."""
+        if (before := self.settle(progress)).reviewed:
+            return before
+        from garden_core.review.finder import find
 
-            with turn(self.root, "reviewing", progress) as told:
-                before = self.take_over()
-                if before.searched != before.corpus.edition:
-                    findings = before.findings
-                    for found in find(before.corpus, self.models, told):
-                        findings = tuple(found)
-                        # What was found before stays until this search has had its chance to find it.
-                        self._note(tuple(dict.fromkeys((*findings, *before.findings))), "")
-                    self._note(findings, before.corpus.edition)
-        return self.snapshot
+        with turn(self.root, "reviewing", progress) as told:
+            look, before = self._look, self.settle(told)
+            if before.reviewed:
+                return before
+            corpus, findings = before.corpus, before.findings
+            # What was found before stays until this search has had its chance to find it.
+            earlier = [old for old in findings if all(corpus.holds(claim.memory) for claim in old.claims)]
+            for found in find(corpus, self.models, told):
+                findings = tuple(found)
+                if (so_far := tuple(dict.fromkeys((*findings, *earlier)))) != self.snapshot.findings:
+                    self._share(_Work("findings", so_far, "", look))
+            self._share(_Work("findings", findings, corpus.edition, look))
+        latest = self.snapshot
+        return latest if latest.reviewed else replace(before, findings=findings, searched=corpus.edition)
 
     def tend_later(self) -> None:
         """Have another process score and review the garden, which also warms the models. Returns at once."""
@@ -128,17 +155,56 @@ class Keeper:
         """Forget all that was worked out about this folder, since it holds the folder's text."""
         self._shelf.clear()
 
-    def _lay(self, web: Web) -> None:
-        self._shelf.put(f"web-{self._models_edition}", web)
-        with self._lock:
-            self._publish(self.snapshot.over(self.snapshot.corpus, web))
-            self._source.shelve()
+    def _read(self, changed: Iterable[str] | None) -> None:
+        """A cleared shelf may mean a purge, so it is filled again only from a full look."""
+        look = _Look(time.time(), self._shelf.era())
+        cleared = look.era != self._look.era
+        corpus = self._source.read(self.clock(), None if cleared else changed)
+        if corpus is not self.snapshot.corpus:
+            self._publish(self.snapshot.over(corpus, self.snapshot.web))
+        self._look = look
+        if cleared:
+            self._source.shelve(look.era)
+            for kind in filter(self._has, get_args(_Kind)):
+                self._put(_Work(kind, getattr(self.snapshot, kind), corpus.edition, look))
 
-    def _note(self, findings: tuple[Finding, ...], searched: str) -> None:
-        if searched or findings != self.snapshot.findings:
-            self._shelf.put(f"findings-{self._models_edition}", (findings, searched))
-            with self._lock:
-                self._publish(replace(self.snapshot, findings=findings, searched=searched))
+    def _has(self, kind: _Kind) -> bool:
+        """Whether this is complete for the latest corpus."""
+        snapshot = self.snapshot
+        return snapshot.settled if kind == "web" else snapshot.searched == snapshot.corpus.edition
+
+    def _is_news(self, work: _Work) -> bool:
+        return not self._has(work.kind) and work.look.at >= self._newest[work.kind]
+
+    def _adopt(self, work: _Work) -> None:
+        """Older work is taken only if it is complete for the latest corpus."""
+        snapshot = self.snapshot
+        if self._is_news(work) or work.edition == snapshot.corpus.edition:
+            if self._newest[work.kind] < work.look.at <= time.time():  # the clock may have been set back
+                self._newest[work.kind] = work.look.at
+            if work.kind == "web":
+                self._publish(snapshot.over(snapshot.corpus, work.result))
+            else:
+                self._publish(replace(snapshot, findings=work.result, searched=work.edition))
+
+    def _share(self, work: _Work) -> None:
+        with self._lock:
+            if self._shelf.era() != self._look.era:
+                self._read(None)
+            if work.edition == self.snapshot.corpus.edition:
+                work = work._replace(look=self._look)
+            news = self._is_news(work)
+        # Shelved first, so that whoever hears of the new snapshot finds it there.
+        if news:
+            self._put(work)
+        with self._lock:
+            self._adopt(work)
+
+    def _put(self, work: _Work) -> None:
+        self._shelf.put(self._name(work.kind), work, work.look.era)
+
+    def _name(self, kind: _Kind) -> str:
+        return f"{kind}-{self._models_edition}"
 
     def _publish(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot.at(self.clock())

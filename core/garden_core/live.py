@@ -16,6 +16,10 @@ from garden_core.tending import start_tender
 
 _RETRY_SECONDS = 60
 _LEAST_GAP_SECONDS = 0.03
+_TENDER_SECONDS = 5.0
+"""How long a tender may say that all is done, while its work has not arrived."""
+_LONGEST_PATIENCE = 15
+"""In seconds. New memories wait this long at most for their scores."""
 _LARGEST_TENDED_HERE = 300
 """More memories go to another process, as their work would hold this one's interpreter from the screen."""
 
@@ -37,6 +41,12 @@ class Live:
         self._garden, self._report, self._delegate = garden, report, delegate and garden.is_folder
         self._dismiss_tender: Callable[[], None] = lambda: None
         self._activity = Activity("Opening")
+        self._tender_said: Activity | None = None
+        """None while there is no tender."""
+        self._unread = ""
+        """Why the last look at the folder failed."""
+        self._patience = 0.0
+        """How long a review runs before it gives way to a change. It grows until one is finished."""
         self._stopped, self._changed, self._untended = Event(), Event(), Event()
         self._watcher = Thread(target=self._watch, daemon=True)
         self._edition = garden.snapshot.corpus.edition
@@ -67,66 +77,93 @@ class Live:
         self._changed.set()
 
     def _watch(self) -> None:
-        failed = False
         for changed in self._garden.changes(self._stopped):
+            unread = self._unread
             try:
-                self._garden.refresh(changed)
-                if failed:
-                    failed = False
+                self._garden.refresh(None if unread else changed)
+                self._unread = ""
+            except Exception as error:  # a dead thread would leave an old garden looking current
+                self._unread = _told(error, "Reading")
+            if self._unread != unread:
+                self._changed.set()
+                if not self._unread:
                     self._untended.set()
-            except GardenError as error:
-                failed = True
-                self._announce(Activity(failure=str(error)))
 
     def _tend(self) -> None:
         while True:
             self._untended.wait(_RETRY_SECONDS if self._activity.failure else None)
+            self._untended.clear()
             if self._stopped.is_set():
                 return
-            self._untended.clear()
-            snapshot = self._garden.snapshot
-            if self._delegate and len(snapshot.memories) > _LARGEST_TENDED_HERE:
-                self._listen_to_tender()
-                self._untended.set()
-                continue
+            if self._delegate and len(self._garden.snapshot.memories) > _LARGEST_TENDED_HERE:
+                self._delegate, self._tender_said = False, Activity("Opening")
+                Thread(target=self._listen_to_tender, daemon=True).start()
             try:
-                with suppress(Cancelled):
-                    # Scoring runs to its end, so that an agent that never stops writing cannot starve it.
-                    self._garden.settle(self._progress)
-                    self._garden.review(self._progress_until_changed)
-                    self._announce(Activity())
-            except GardenError as error:
-                self._announce(Activity(failure=str(error)))
+                if not self._is_left_to_tender():
+                    self._tend_here()
             except Exception as error:  # a dead thread would leave a partial queue looking complete
-                self._announce(Activity(failure=f"Scoring stopped on a fault in the garden: {error!r}."))
+                self._announce(Activity(failure=_told(error, "Scoring")))
+
+    def _tend_here(self) -> None:
+        """An agent that never stops writing starves neither the scoring nor the review."""
+
+        def until_changed(doing: str, done: int, total: int) -> None:
+            if self._untended.is_set() and time.monotonic() >= began + self._patience:
+                self._patience = min(2 * self._patience + 1, _LONGEST_PATIENCE)
+                raise Cancelled
+            self._progress(doing, done, total)
+
+        with suppress(Cancelled):
+            self._garden.settle(self._progress)
+            began = time.monotonic()
+            self._garden.review(until_changed)
+            self._patience = 0
+            self._announce(Activity())
+
+    def _is_left_to_tender(self) -> bool:
+        """False if there is none, or if its work does not arrive: the cache may be full, say."""
+        while said := self._tender_said:
+            if said.failure or self._garden.snapshot.reviewed or self._stopped.wait(_TENDER_SECONDS):
+                return True
+            if self._tender_said is said and not said.doing:
+                return self._garden.take_over().reviewed
+        return False
 
     def _listen_to_tender(self) -> None:
         """Until it stops. If it fails, this process takes over."""
-        garden, self._delegate = self._garden, False
+        garden = self._garden
         with (
-            suppress(OSError),
+            suppress(OSError, msgspec.DecodeError),
             start_tender(garden.root, garden.chosen_format, garden.clock, follow=True) as tender,
         ):
             self._dismiss_tender = tender.kill
             for line in tender.stdout or ():
                 if self._stopped.is_set():
                     break
-                garden.take_over()
-                self._announce(msgspec.json.decode(line, type=Activity))
+                self._tender_said = said = msgspec.json.decode(line, type=Activity)
+                if not garden.take_over().reviewed and said == Activity():
+                    self._untended.set()
+                self._announce(said)
+        self._tender_said = None
+        self._untended.set()
 
     def _progress(self, doing: str, done: int, total: int) -> None:
         if self._stopped.is_set():
             raise Cancelled
         self._announce(Activity(doing, done, total, self._activity.failure if not done else ""))
 
-    def _progress_until_changed(self, doing: str, done: int, total: int) -> None:
-        if self._untended.is_set():
-            raise Cancelled
-        self._progress(doing, done, total)
-
     def _present(self) -> None:
         while not self._stopped.is_set():
             self._changed.clear()
-            self._report(self._garden.snapshot, self._activity)
+            activity = Activity(failure=self._unread) if self._unread else self._activity
+            self._report(self._garden.snapshot, activity)
             time.sleep(_LEAST_GAP_SECONDS)
             self._changed.wait()
+
+
+def _told(error: Exception, work: str) -> str:
+    return (
+        str(error)
+        if isinstance(error, GardenError)
+        else f"{work} stopped on a fault in the garden: {error!r}."
+    )

@@ -8,7 +8,7 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -50,8 +50,21 @@ def catch_up(garden: Garden) -> None:
         garden.search("any words", by_meaning=False)  # brings the keyword index up to date
         web = garden.settle().web
         garden.models.warm_up(web.vectors.model if web else None)
-        while not garden.refresh().reviewed:
-            garden.review()
+        if not garden.refresh().reviewed:
+            _tend_until_reviewed(garden)
+
+
+def _tend_until_reviewed(garden: Garden) -> None:
+    """A first review can take hours, and what is written meanwhile must not wait for its scores."""
+
+    def report(snapshot: Snapshot, activity: Activity) -> None:
+        if activity.failure or snapshot.reviewed:
+            done.set()
+
+    done, live = Event(), Live(garden, report, delegate=False)
+    live.start()
+    done.wait()
+    live.stop()
 
 
 def main() -> None:

@@ -31,12 +31,13 @@ def turn(root: Path, work: str, progress: Progress) -> Iterator[Progress]:
         progress(doing, done, total)
 
     try:
-        notice = garden_cache(root) / work
-        lock, heard = FileLock(f"{notice}.lock"), ("Waiting for the models", 0, 0)
-        while not lock.is_locked:
+        heard = ("Waiting for the models", 0, 0)
+        while True:
+            notice = garden_cache(root) / work
             try:
-                lock.acquire(_GLANCE_SECONDS)
-            except Timeout:
+                (lock := FileLock(f"{notice}.lock")).acquire(_GLANCE_SECONDS)
+                break
+            except (Timeout, FileNotFoundError):  # a purge may have cleared the cache under the lock
                 with suppress(OSError, msgspec.DecodeError):
                     heard = msgspec.json.decode(notice.read_bytes(), type=tuple[str, int, int])
                 progress(*heard)

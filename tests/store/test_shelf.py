@@ -153,7 +153,7 @@ def test_reopening_loads_no_heavy_library(demo):
     )
     said = subprocess.run([sys.executable, "-c", code, demo], capture_output=True, text=True).stdout.split()
     assert said[0] == "True"
-    assert not {"scipy", "networkx", "markdown_it", "chardet", "faiss", "py3langid"} & set(said)
+    assert not {"scipy", "networkx", "markdown_it", "chardet", "faiss", "py3langid", "numpy.ma"} & set(said)
 
 
 @pytest.mark.parametrize(

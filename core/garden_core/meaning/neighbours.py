@@ -32,6 +32,7 @@ class Neighbours:
         cosines = np.where((others == rows[:, None]) | (others == NOBODY), 0, cosines)
         order = np.lexsort((others, -cosines))[:, : self.index.shape[1]]
         others, cosines = np.take_along_axis(others, order, 1), np.take_along_axis(cosines, order, 1)
+        self.index[rows], self.cosine[rows] = NOBODY, 0  # there may be fewer than before
         self.index[rows, : order.shape[1]] = np.where(cosines > 0, others, NOBODY)
         self.cosine[rows, : order.shape[1]] = cosines.clip(0)
 
@@ -123,10 +124,8 @@ def _carry_over(both: Both, old: Both, moved_to: Ints, vectors: Floats, days: In
         return np.arange(len(vectors))
     doubtful = new.copy()
     for now, then in zip(both, old, strict=True):
-        now.index[rows], now.cosine[rows] = (
-            np.append(moved_to, NOBODY)[then.index[stayed]],
-            then.cosine[stayed],
-        )
+        now.index[rows] = np.append(moved_to, NOBODY)[then.index[stayed]]
+        now.cosine[rows] = then.cosine[stayed]
         doubtful[rows] |= ((now.index[rows] == NOBODY) & (then.index[stayed] != NOBODY)).any(axis=1)
     near, earlier = (found.cosine[:, -1].clip(1e-9) for found in both)
     for some in _blocks(np.flatnonzero(new), len(vectors)):

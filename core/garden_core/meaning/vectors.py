@@ -42,10 +42,8 @@ class Vectors:
         passages = self.passages[taken.clip(max=count - 1)]
         if len(more.owners):
             passages[taken >= count] = more.passages[taken[taken >= count] - count]
-        whole, pieces = (
-            _summed(passages, owners, len(sources)),
-            np.vstack([self.pieces, more.pieces])[sources],
-        )
+        whole = _summed(passages, owners, len(sources))
+        pieces = np.vstack([self.pieces, more.pieces])[sources]
         return Vectors(self.model, self.multilingual, passages, owners, whole, pieces)
 
 

@@ -92,9 +92,9 @@ def _peer_mean(followers: Floats, timeline: Timeline, born: Flags) -> Floats:
         means[timeline.undated] = followers[timeline.undated].mean()
     dated: Ints = np.flatnonzero(born & ~timeline.undated)
     _, day, counts = np.unique(timeline.day[dated], return_inverse=True, return_counts=True)
-    ranks = np.append(0, counts.cumsum())
+    before = np.append(0, counts.cumsum())
     sums = np.append(0, np.bincount(day, followers[dated]).cumsum())
-    middle, reach = ranks[:-1] + counts / 2, np.maximum(counts, _PEERS) / 2
+    middle, reach = before[:-1] + counts / 2, np.maximum(counts, _PEERS) / 2
     low, high = (middle - reach).clip(0), (middle + reach).clip(max=len(dated))
-    means[dated] = ((np.interp(high, ranks, sums) - np.interp(low, ranks, sums)) / (high - low))[day]
+    means[dated] = ((np.interp(high, before, sums) - np.interp(low, before, sums)) / (high - low))[day]
     return means

@@ -45,11 +45,8 @@ class Planting:
 
     @cached_property
     def trust(self) -> Floats:
-        people, unknown, (names, voice) = (
-            self.corpus.people,
-            self.corpus.settings.decay.unknown_trust,
-            self.voices,
-        )
+        people, unknown = self.corpus.people, self.corpus.settings.decay.unknown_trust
+        names, voice = self.voices
         return np.array([people.trust(name, unknown) for name in names])[voice]
 
     @cached_property
@@ -179,9 +176,6 @@ class Standing:
         )
 
     def by_row(self, column: Floats | None, unknown: float = 0.0) -> Floats:
-        # NOBODY is -1, which picks the value that is appended.
-        return (
-            np.full(len(self.planting.node), unknown)
-            if column is None
-            else np.append(column, unknown)[self.planting.node]
-        )
+        if column is None:
+            return np.full(len(self.planting.node), unknown)
+        return np.append(column, unknown)[self.planting.node]  # NOBODY is -1, which picks what is appended

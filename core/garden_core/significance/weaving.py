@@ -33,7 +33,8 @@ def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None
     nodes, node_of_row = np.unique(corpus.columns["likeness"], return_inverse=True)
     rows = originals(corpus.columns, node_of_row, len(nodes))
     own, columns = [memories[row] for row in rows.tolist()], corpus.columns[rows]
-    updated = before and before.settings == settings and _read_changes(own, columns, before, models, progress)
+    reusable = before if before and before.settings == settings else None
+    updated = _read_changes(own, columns, reusable, models, progress) if reusable else None
     vectors, words, known = updated or _read(own, models, progress)
     progress("Listening for echoes", 0, 0)
     # A derived memory is no echo of its sources, and no evidence for them.
@@ -98,18 +99,14 @@ def _read_changes(
     sources[fresh] = len(old.nodes) + np.arange(len(fresh))
     new = [memories[node] for node in fresh.tolist()]
     texts = [reading(memory) for memory in new]
-    vectors = old.vectors.merged(
-        embed(texts, models, progress, multilingual=old.vectors.multilingual), sources
-    )
+    more = embed(texts, models, progress, multilingual=old.vectors.multilingual)
+    vectors = old.vectors.merged(more, sources)
     if vectors.needs_multilingual != vectors.multilingual:
         return None
     moved_to = np.full(len(old.nodes) + len(fresh), NOBODY)
     moved_to[sources] = np.arange(len(sources))
-    return (
-        vectors,
-        old.words.merged(_named(new, texts), sources),
-        (old.neighbours, moved_to[: len(old.nodes)]),
-    )
+    words = old.words.merged(_named(new, texts), sources)
+    return vectors, words, (old.neighbours, moved_to[: len(old.nodes)])
 
 
 def _named(memories: list[Memory], texts: list[str]) -> list[str]:

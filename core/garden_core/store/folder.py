@@ -5,6 +5,7 @@ import stat
 import time
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import Struct
@@ -26,8 +27,13 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
     modified: float
     changed: int
     size: int
+    inode: int
     target: str | None = None
     """The real file, if a symlink leads to it."""
+
+    @classmethod
+    def of(cls, status: os.stat_result, target: str | None = None) -> "Stamp":
+        return cls(status.st_mtime, status.st_ctime_ns, status.st_size, status.st_ino, target)
 
     def is_settled(self, since: int) -> bool:
         """A second write within one tick of the file system's clock would leave the same stamp."""
@@ -48,24 +54,28 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files: dict[str, Stamp] = {}
+        self.folders: set[str] = set()
         self.problems: list[Problem] = []
         self.links: list[str] = []
-        """The files that symlinks lead to."""
+        """The paths that symlinks lead to, within the folder. Something need not be there."""
         self.header_keys: dict[str, tuple[str, ...]] = {}
         self.unsettled: set[str] = set()
         """Files that count as changed at the next look, whatever their stamps say."""
         self._text_at = lru_cache(maxsize=32)(lambda file, _stamp: text_of(root, file))
 
     def scan(self, suspects: Iterable[str] | None = None) -> set[str]:
-        """Look again at these paths, or at everything. Returns the files that came, went or changed."""
+        """Look again at these paths, or at everything. Returns the paths that came, went or changed."""
         before, files, started = self.files, dict(self.files), time.time_ns()
         looked = None if suspects is None or self.links else {*suspects, *self.unsettled}
         if looked is not None and all(self._restat(file, files) for file in looked):
             changed = {file for file in looked if files.get(file) != before.get(file)}
         else:
-            files, self.problems, self.links = {}, [], []
+            folders = self.folders
+            files, self.folders, self.problems, self.links = {}, set(), [], []
             self._walk("", None, files, {self.root})
+            self.problems.sort(key=attrgetter("file"))
             changed = set() if files == before else {file for file, _ in files.items() ^ before.items()}
+            changed |= folders ^ self.folders  # even an empty one may be the sign of a format
         if self.unsettled:
             self._text_at.cache_clear()
         changed |= self.unsettled
@@ -94,13 +104,18 @@ class Folder:
         """Update one ordinary file. False if the path is, or was, something else."""
         if any(map(is_ignored, file.split("/"))):
             return True
+        parent = file.rpartition("/")[0]
+        was_other = file in self.folders or any(problem.file == file for problem in self.problems)
+        if was_other or (parent and parent not in self.folders) or not file.isprintable():
+            return False
         try:
             status = (self.root / file).lstat()
         except OSError:
-            return files.pop(file, None) is not None or not any(f.startswith(f"{file}/") for f in files)
-        if not stat.S_ISREG(status.st_mode) or not file.isprintable():
+            files.pop(file, None)
+            return True
+        if not stat.S_ISREG(status.st_mode):
             return False
-        files[file] = Stamp(status.st_mtime, status.st_ctime_ns, status.st_size)
+        files[file] = Stamp.of(status)
         return True
 
     def _walk(self, prefix: str, real: Path | None, files: dict[str, Stamp], above: set[Path]) -> None:
@@ -115,6 +130,8 @@ class Folder:
             try:
                 file.encode()
                 target = locate(self.root, file) if real or entry.is_symlink() else None
+                if target:
+                    self.links.append(file)
                 status = entry.stat()
             except UnicodeError:
                 self.problems.append(Problem(ascii(file)[1:-1], "its name is not valid text; rename it"))
@@ -126,11 +143,9 @@ class Folder:
             except OSError:
                 continue  # gone since the listing, or a link to nothing
             if stat.S_ISREG(status.st_mode):
-                real_file = target.relative_to(self.root).as_posix() if target else None
-                files[file] = Stamp(status.st_mtime, status.st_ctime_ns, status.st_size, real_file)
-                if target:
-                    self.links.append(file)
+                files[file] = Stamp.of(status, target.relative_to(self.root).as_posix() if target else None)
             elif stat.S_ISDIR(status.st_mode) and target not in above:
+                self.folders.add(file)
                 self._walk(f"{file}/", target, files, above | {target or self.root / file})
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -81,26 +81,40 @@ def _most_alike(text: str, others: dict[int, str]) -> int | None:
     return alike[2] if alike else None
 
 
-def with_marks(table: Table, marks: Sequence[StoredMark], retired: Sequence[Memory]) -> Table:
-    table = table.without(table.holding("id", (mark.memory for mark in marks if mark.kind == "label")))
-    follower = Follower(table, marks, retired)
-    about = (mark for mark in marks if mark.memory and mark.kind not in _JOURNAL_ONLY)
-    found = [(mark, row) for mark in about if (row := follower.find(mark)) is not None]
-    marked = {row: table.memories[row] for _, row in found}
-    ids_now = {mark.memory: marked[row].id for mark, row in found}
-    superseded = {mark.memory for mark in marks if mark.kind == "superseded"}
-    recalls = defaultdict(set)
-    for mark, row in found:
-        if mark.kind == "recall":
-            recalls[row].add(parse_time(mark.value) or mark.at)
-            continue
-        # A source that lost a contradiction keeps the id under which it lost.
-        follows = mark.kind == "link" or (mark.kind == "source" and mark.value not in superseded)
-        value = ids_now.get(mark.value, mark.value) if follows else mark.value
-        marked[row] = _with_mark(marked[row], mark, value)
-    for row, times in recalls.items():
-        marked[row] = replace(marked[row], recalls=tuple(sorted(times.union(marked[row].recalls))))
-    return table.edited(marked)
+class Marks:
+    """The marks in force. Nearly all are recalls, so those of each memory are gathered once."""
+
+    def __init__(self, marks: Sequence[StoredMark] = ()) -> None:
+        self.all = tuple(marks)
+        self.deeds = [mark for mark in marks if mark.kind != "recall"]
+        recalls = defaultdict(list)
+        for mark in marks:
+            if mark.kind == "recall":
+                recalls[mark.memory, mark.text].append(mark)
+        time_of = cache(parse_time)
+        self._recalls = {own[0]: [time_of(m.value) or m.at for m in own] for own in recalls.values()}
+
+    def laid_over(self, table: Table, retired: Sequence[Memory]) -> Table:
+        deeds = self.deeds
+        table = table.without(table.holding("id", (mark.memory for mark in deeds if mark.kind == "label")))
+        # Recalls come last, since the others look further for their memory.
+        marks = [*deeds, *self._recalls]
+        follower = Follower(table, marks, retired)
+        about = (mark for mark in marks if mark.memory and mark.kind not in _JOURNAL_ONLY)
+        found = [(mark, row) for mark in about if (row := follower.find(mark)) is not None]
+        ids_now = {mark.memory: table.memories[row].id for mark, row in found}
+        superseded = {mark.memory for mark in deeds if mark.kind == "superseded"}
+        marked: dict[int, Memory] = {}
+        recalls: dict[int, list[float]] = defaultdict(list)
+        for mark, row in found:
+            if mark.kind == "recall":
+                recalls[row] += self._recalls[mark]
+                continue
+            # A source that lost a contradiction keeps the id under which it lost.
+            follows = mark.kind == "link" or (mark.kind == "source" and mark.value not in superseded)
+            value = ids_now.get(mark.value, mark.value) if follows else mark.value
+            marked[row] = _with_mark(marked.get(row, table.memories[row]), mark, value)
+        return table.edited(marked).recalled(recalls)
 
 
 def _with_mark(memory: Memory, mark: StoredMark, value: str) -> Memory:

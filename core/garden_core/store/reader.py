@@ -10,7 +10,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from garden_core.clock import LATEST, ZONE_LEAD, parse_time
+from garden_core.clock import EARLIEST, LATEST, ZONE_LEAD, parse_time
 from garden_core.errors import GardenError
 from garden_core.formats import Format
 from garden_core.formats.markdown import DATE
@@ -89,7 +89,7 @@ class Reader:
     def _linked_twice(self) -> set[str]:
         """Each real file is read once, under its own name if that is a memory file's."""
         files, seen, twice = self.folder.files, set(), set()
-        for file in sorted(filter(self.format.holds, self.folder.links)):
+        for file in sorted(filter(self.format.holds, files.keys() & self.folder.links)):
             target = str(files[file].target)
             if target in seen or (target in files and self.format.holds(target)):
                 twice.add(file)
@@ -99,10 +99,7 @@ class Reader:
     def _parse(self, file: str, before: Print | None) -> _Found:
         try:
             text = self.folder.read(file)
-            grown = before and text[before[0] - 1 : before[0]] == "\n" and _print(text[: before[0]]) == before
-            if before and before == _print(text):
-                found = _Found([], appended=True)
-            elif before and grown and (more := self.format.read_appended(file, text, before[0])) is not None:
+            if before and (more := self._appended(file, text, before)) is not None:
                 found = _Found(more, appended=True)
             else:
                 memories = list(parse(self.format, file, text))
@@ -114,6 +111,15 @@ class Reader:
             if isinstance(error.__cause__, OSError):  # which may pass, and leave the stamp as it is
                 self.folder.unsettled.add(file)
             return _Found([], str(error))
+
+    def _appended(self, file: str, text: str, before: Print) -> list[Memory] | None:
+        """None if more has happened to the file than the adding of whole lines."""
+        known = text[: before[0]]
+        if _print(known) != before:
+            return None
+        if len(known) == len(text):
+            return []
+        return self.format.read_appended(file, text, len(known)) if known.endswith("\n") else None
 
     def _guess_dates(self, files: list[list[Memory]]) -> None:
         """Date what states no date, in place."""
@@ -127,8 +133,9 @@ class Reader:
         known = self._first_seen.get(memory.id for memory in memories)
         seen = {}
         for memory in memories:
-            first = parse_time(known.get(memory.id, b"").decode(errors="replace")) or LATEST
-            seen[memory.id] = min(self.folder.files[memory.file].modified, first)
+            first = parse_time(known.get(memory.id, b"").decode(errors="replace"))
+            modified = max(self.folder.files[memory.file].modified, EARLIEST + 1)
+            seen[memory.id] = min(modified, LATEST if first is None else first)
         stored = {id: repr(time).encode() for id, time in seen.items()}
         self._first_seen.put({id: value for id, value in stored.items() if value != known.get(id)})
         return seen

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import get_ident
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from garden_core.places import garden_cache
 _HEAD = struct.Struct("12sIQ")
 """The edition of the code, then the checksum and the length of the contents."""
 _ALIGNMENT = 64
+_ERA, _OWNER = "era", "folder"
 
 
 class Shelf:
@@ -28,6 +29,19 @@ class Shelf:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._seen: dict[str, tuple[int, int]] = {}
+
+    def era(self) -> bytes:
+        """A name that lasts until the shelf is cleared. Empty if the cache cannot be written."""
+        with suppress(OSError):
+            folder = garden_cache(self._root)
+            with suppress(FileNotFoundError):
+                if era := (folder / _ERA).read_bytes():
+                    return era
+            _sweep(folder.parent)
+            (folder / _OWNER).write_bytes(os.fsencode(self._root))
+            (folder / _ERA).write_bytes(era := os.urandom(16))
+            return era
+        return b""
 
     def take_new(self, name: str) -> Any:
         """None if it is missing, damaged, from other code, or as it was when last put or taken."""
@@ -40,44 +54,61 @@ class Shelf:
                 return _unpacked(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
         return None
 
-    def put(self, name: str, thing: object) -> None:
-        """A full or read-only cache costs only time."""
-        buffers: list[pickle.PickleBuffer] = []
-        pickled = pickle.dumps(thing, protocol=5, buffer_callback=buffers.append)
-        contents = pickle.dumps((pickled, [buffer.raw().nbytes for buffer in buffers]))
+    def put(self, name: str, thing: object, era: bytes | None = None) -> None:
+        """What was read in an earlier era may hold a purged text, and is dropped.
+
+        A full or read-only cache costs only time.
+        """
+        era = self.era() if era is None else era
+        if not era or era != self.era():
+            return
         with suppress(OSError):
-            draft = self._folder() / f"{name}.{os.getpid()}-{get_ident()}"
+            folder = garden_cache(self._root)
+            for abandoned in folder.glob(f"{name}.*"):  # by a process that was killed
+                abandoned.unlink(missing_ok=True)
+            draft = folder / f"{name}.{os.getpid()}-{get_ident()}"
             try:
                 with draft.open("wb") as file:
-                    file.write(_HEAD.pack(_edition(), zlib.crc32(contents), len(contents)) + contents)
-                    for buffer in buffers:
-                        file.write(bytes(-file.tell() % _ALIGNMENT))
-                        file.write(buffer.raw())
-                    file.flush()
-                    os.fsync(file.fileno())  # the arrays have no checksum, so a crash must not tear them
-                    self._seen[name] = _version(file.fileno())
-                draft.replace(draft.with_name(name))
+                    _pack(thing, file)
+                    version = _version(file.fileno())
+                if era == self.era():
+                    draft.replace(folder / name)
+                    self._seen[name] = version
             finally:
                 draft.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        shutil.rmtree(garden_cache(self._root), ignore_errors=True)
+        """The era ends first, and a draft that takes its name during one pass goes in the next."""
+        with suppress(OSError):
+            folder = garden_cache(self._root)
+            (folder / _ERA).unlink(missing_ok=True)
+            for _ in range(2):
+                shutil.rmtree(folder, ignore_errors=True)
 
-    def _folder(self) -> Path:
-        """A new shelf takes the place of those whose folders are gone, as they hold those folders' text."""
-        folder = garden_cache(self._root)
-        if not (folder / "folder").exists():
-            for other in folder.parent.glob("*/folder"):
-                with suppress(OSError):
-                    if (root := other.read_bytes()) and not Path(os.fsdecode(root)).exists():
-                        shutil.rmtree(other.parent)
-            (folder / "folder").write_bytes(os.fsencode(self._root))
-        return folder
+
+def _sweep(shelves: Path) -> None:
+    """Remove the shelves whose folders are gone, as they hold those folders' text."""
+    for owner in shelves.glob(f"*/{_OWNER}"):
+        with suppress(OSError):
+            if (root := owner.read_bytes()) and not Path(os.fsdecode(root)).exists():
+                shutil.rmtree(owner.parent)
 
 
 def _version(descriptor: int) -> tuple[int, int]:
     status = os.fstat(descriptor)
     return status.st_ino, status.st_mtime_ns
+
+
+def _pack(thing: object, file: BinaryIO) -> None:
+    buffers: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(thing, protocol=5, buffer_callback=buffers.append)
+    contents = pickle.dumps((pickled, [buffer.raw().nbytes for buffer in buffers]))
+    file.write(_HEAD.pack(_edition(), zlib.crc32(contents), len(contents)) + contents)
+    for buffer in buffers:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+        file.write(buffer.raw())
+    file.flush()
+    os.fsync(file.fileno())  # the arrays have no checksum, so a crash must not tear them
 
 
 def _unpacked(data: memoryview) -> Any:

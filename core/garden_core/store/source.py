@@ -1,5 +1,6 @@
 """Reads a folder again and again, in this run and the next. A changed file costs that file's parsing."""
 
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
@@ -22,8 +23,8 @@ from garden_core.store.census import graves_in, living_and_retired
 from garden_core.store.columns import Columns, Lens
 from garden_core.store.corpus import SETTINGS_FILE, Corpus, read_settings
 from garden_core.store.folder import Folder, Stamp
-from garden_core.store.ledger import Ledger, StoredMark
-from garden_core.store.marks import with_marks
+from garden_core.store.ledger import Ledger
+from garden_core.store.marks import Marks
 from garden_core.store.people import People, read_people
 from garden_core.store.reader import Print, Reader
 from garden_core.store.shelf import Shelf
@@ -31,12 +32,15 @@ from garden_core.store.table import Table
 
 _SHELVED = "reading"
 _VAST = 5_000
+_LISTED = ("files", "folders", "links", "unsettled", "header_keys", "problems")
+"""What a folder knows from its last look."""
 
 
 class _Read(Struct):
     """The bulk of a reading, which msgspec loads many times faster than pickle."""
 
     files: dict[str, Stamp]
+    folders: set[str]
     links: list[str]
     unsettled: set[str]
     header_keys: dict[str, tuple[str, ...]]
@@ -63,7 +67,9 @@ class Source:
         self._recognised: Format | None = None
         self._settings = self._read_settings()
         self._reader = self._shelved_reader()
-        self._unshelved = False
+        self._unshelved, self._era = False, self._shelf.era()
+        self._marks: tuple[Stamp | None, Marks] = None, Marks()
+        """With the stamp of the ledger that they were read from, if that can be relied on."""
         self._last: tuple[Table, Corpus] | None = None
         """What the files said at the last look, and the corpus made of it."""
 
@@ -88,10 +94,11 @@ class Source:
             raise
         found = reader.as_of(now)
         try:
-            marks, pending = tuple(self.ledger.marks()), tuple(self.ledger.pending())
+            marks, pending = self._read_marks(), tuple(self.ledger.pending())
             table, retired = self._marked(found, marks)
         except GardenError as error:
-            marks, pending, (table, retired) = (), (), self._marked(found, ())
+            marks, pending = Marks(), ()
+            table, retired = self._marked(found, marks)
             problems.append(Problem(ledger.FILE, str(error).replace(ledger.FILE, "it", 1)))
         corpus = Corpus(
             root=folder.root,
@@ -107,26 +114,26 @@ class Source:
             ),
             unloaded=tuple(reader.format.unloaded(folder)),
             core_room=reader.format.core_room(folder),
-            marks=marks,
+            marks=marks.all,
             pending=pending,
             find_index_faults=partial(reader.format.index_faults, copy(folder), found.memories),
         )
-        if self._last and corpus == (last := self._last[1]) and not (changed and _index_moved(last, corpus)):
+        last = self._last[1] if self._last else None
+        if last and corpus == last and (not changed or corpus.index_faults == last.index_faults):
             corpus = last
         self._last = found, corpus
         return corpus
 
-    def shelve(self) -> None:
-        """Keep what has been read, so that the next run reads only what changed."""
-        if self._reader and self._unshelved:
-            folder, reader, table = self._folder, self._reader, self._reader.table
-            listed = folder.files, folder.links, folder.unsettled, folder.header_keys, folder.problems
-            read = np.frombuffer(
-                msgspec.msgpack.encode(_Read(*listed, reader.flaws, reader.prints, table.memories)), np.uint8
-            )
+    def shelve(self, era: bytes) -> None:
+        """Keep what has been read in this era of the shelf, so that the next run reads only what changed."""
+        if (reader := self._reader) and (self._unshelved or era != self._era):
+            table, listed = reader.table, {name: getattr(self._folder, name) for name in _LISTED}
+            read = _Read(**listed, flaws=reader.flaws, prints=reader.prints, memories=table.memories)
+            packed = np.frombuffer(msgspec.msgpack.encode(read), np.uint8)
             lens = replace(table.lens, people=People(table.lens.people.everyone))
-            self._shelf.put(_SHELVED, _Reading(read, table.columns, lens, reader.format, self._recognised))
-            self._unshelved = False
+            reading = _Reading(packed, table.columns, lens, reader.format, self._recognised)
+            self._shelf.put(_SHELVED, reading, era)
+            self._unshelved, self._era = False, era
 
     def _shelved_reader(self) -> Reader | None:
         kept: _Reading | None = self._shelf.take_new(_SHELVED)
@@ -136,10 +143,9 @@ class Source:
             read = msgspec.msgpack.decode(kept.read.data, type=_Read)
         except (msgspec.DecodeError, UnicodeError):
             return None
-        folder = self._folder
-        folder.files, folder.links, folder.unsettled = read.files, read.links, read.unsettled
-        folder.header_keys, folder.problems = read.header_keys, read.problems
-        reader = Reader(folder, kept.format, Table(read.memories, kept.columns, kept.lens))
+        for name in _LISTED:
+            setattr(self._folder, name, getattr(read, name))
+        reader = Reader(self._folder, kept.format, Table(read.memories, kept.columns, kept.lens))
         reader.flaws, reader.prints, self._recognised = read.flaws, read.prints, kept.recognised
         return reader
 
@@ -159,24 +165,31 @@ class Source:
         self._unshelved |= bool(changed) or reader.table is not before
         return reader
 
-    def _marked(self, found: Table, marks: tuple[StoredMark, ...]) -> tuple[Table, tuple[Memory, ...]]:
-        if self._last and self._last[0] is found and (last := self._last[1]).marks == marks:
+    def _read_marks(self) -> Marks:
+        """A year of recalls is too many to read at each look."""
+        started, stamp, path = time.time_ns(), None, self._folder.root / ledger.FILE
+        with suppress(OSError):
+            if not Path(f"{path}-wal").exists():  # another program's commits would lie there
+                stamp = Stamp.of(path.stat())
+        if stamp is None or stamp != self._marks[0]:
+            self._marks = stamp if stamp and stamp.is_settled(started) else None, Marks(self.ledger.marks())
+        return self._marks[1]
+
+    def _marked(self, found: Table, marks: Marks) -> tuple[Table, tuple[Memory, ...]]:
+        if self._last and self._last[0] is found and (last := self._last[1]).marks == marks.all:
             return last.table, last.retired
-        living, retired = living_and_retired(found, graves_in(marks))
-        return with_marks(living, marks, retired), tuple(retired)
+        living, retired = living_and_retired(found, graves_in(marks.deeds))
+        return marks.laid_over(living, retired), tuple(retired)
 
     def _recognise(self) -> Format:
         """A folder whose notes have all been retired has lost its signs, but not its owner."""
         format = self._recognised = self._recognised or recognise(self._folder)
         if format.name == FORMATS[-1].name:
             with suppress(GardenError):
-                notes = (grave for grave in graves_in(self.ledger.marks()) if grave.memory.unit == "note")
+                graves = graves_in(self._read_marks().deeds)
+                notes = (grave for grave in graves if grave.memory.unit == "note")
                 return next((grave.owner(format) for grave in notes), format)
         return format
 
     def _read_settings(self) -> Settings:
         return read_settings(Settings, locate(self._folder.root, SETTINGS_FILE))
-
-
-def _index_moved(before: Corpus, after: Corpus) -> bool:
-    return before.index_faults != after.index_faults

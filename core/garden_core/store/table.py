@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, compress
 
 import numpy as np
+from msgspec import structs
 
 from garden_core.arrays import Flags, Ints, among
 from garden_core.memory import Memory
@@ -34,9 +35,13 @@ class Table:
 
     def values(self, column: str, value_of: Callable[[Memory], str]) -> tuple[list[str], Ints]:
         """The distinct texts behind a column of hashes, and which of them each row has."""
+        # Not np.unique, which would make the hook import numpy.ma.
         keys = self.columns[column].copy()
-        _, holder, number = np.unique(keys, return_index=True, return_inverse=True)
-        return [value_of(self.memories[row]) for row in holder.tolist()], number
+        order = keys.argsort(kind="stable")
+        opens, number = np.ones(len(keys), bool), np.empty(len(keys), int)
+        opens[1:] = np.diff(keys[order]) != 0
+        number[order] = opens.cumsum() - 1
+        return [value_of(self.memories[row]) for row in order[opens].tolist()], number
 
     def spoken_by(self, people: People, newcomer: str) -> "Table":
         """With one more person known, who can speak only where they are named."""
@@ -49,13 +54,19 @@ class Table:
         return Table(self.memories, self.columns, replace(self.lens, people=people)).edited(named)
 
     def edited(self, edits: Mapping[int, Memory]) -> "Table":
-        if not edits:
-            return self
-        memories, columns = list(self.memories), self.columns.view(_WHOLE).copy().view(RECORD)
-        for row, memory in edits.items():
-            memories[row] = memory
-        columns[list(edits)] = self.lens.columns(list(edits.values()))
-        return Table(tuple(memories), columns, self.lens)
+        table = self._with(edits)
+        if edits:
+            table.columns[list(edits)] = self.lens.columns(list(edits.values()))
+        return table
+
+    def recalled(self, times: Mapping[int, Iterable[float]]) -> "Table":
+        """With more recalls of some rows. They touch one column, so nothing is hashed again."""
+        old = self.memories
+        recalls = {row: tuple(sorted({*old[row].recalls, *more})) for row, more in times.items()}
+        table = self._with({row: structs.replace(old[row], recalls=own) for row, own in recalls.items()})
+        if times:
+            table.columns["recalled"][list(times)] = True
+        return table
 
     def without(self, dropped: Flags) -> "Table":
         if not dropped.any():
@@ -76,3 +87,12 @@ class Table:
             np.concatenate([table.columns[run].view(_WHOLE) for table, run in runs]).view(RECORD),
             self.lens,
         )
+
+    def _with(self, edits: Mapping[int, Memory]) -> "Table":
+        """Beside a copy of the old columns, for the caller to mend."""
+        if not edits:
+            return self
+        memories = list(self.memories)
+        for row, memory in edits.items():
+            memories[row] = memory
+        return Table(tuple(memories), self.columns.view(_WHOLE).copy().view(RECORD), self.lens)
