@@ -92,9 +92,7 @@ class Keeper:
 
     def changes(self, stop: Event) -> Iterator[set[str] | None]:
         """Yield what to refresh, whenever there may be something."""
-        from garden_core.store.watcher import watch
-
-        return watch(self.root, stop)
+        return self._source.changes(stop)
 
     def take_over(self) -> Snapshot:
         """Adopt the scores and findings that another process has worked out since."""

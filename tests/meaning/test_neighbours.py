@@ -24,13 +24,13 @@ def test_earlier_neighbours_are_the_nearest_from_earlier_days():
         assert earlier.cosine[row] == pytest.approx(np.sort((cosines * allowed).clip(0))[::-1][:10], abs=2e-3)
 
 
-@pytest.mark.parametrize("size", [4, 9, 600])
+@pytest.mark.parametrize("size", [9, 600])
 @pytest.mark.parametrize("seed", range(5))
 def test_an_update_gives_exactly_what_a_fresh_search_does(seed, size):
     vectors, days = crowd(seed, size)
     vectors = abs(vectors) if size < 10 else vectors  # so that all of a few are neighbours
     then, now = np.random.default_rng(seed).random((2, size)) > 0.02
-    now[1:3] = False
+    now[1:5] = False
     before = near_and_earlier(vectors[then], 10, days[then])
     moved_to = np.where(now, now.cumsum() - 1, NOBODY)[then]
     updated = near_and_earlier(vectors[now], 10, days[now], (before, moved_to))

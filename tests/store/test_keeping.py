@@ -1,14 +1,16 @@
 """An open garden, a reopened one and one with no shelf agree, whatever happens to the folder."""
 
+import errno
 import os
 import random
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from garden_core.clock import DAY
+from garden_core.clock import DAY, day_of
 from garden_core.curation import actions
 from garden_core.errors import GardenError
 from garden_core.garden import Garden
@@ -34,6 +36,12 @@ STRAYS = {
     ".garden/people.toml": "[people.Tomas\n",
     ".garden/config.toml": "[decay]\nsignificant_motifs = ['bees']\n",
 }
+
+
+@pytest.fixture(autouse=True)
+def stamps_settle_at_once(monkeypatch):
+    """Or nearly every file would be read again at each look, which hides what was kept."""
+    monkeypatch.setattr(folders, "_TICK", 0)
 
 
 def what_is_read(garden):
@@ -94,7 +102,6 @@ def curate(garden, chance):
 @pytest.mark.parametrize("name", NAMES)
 def test_whatever_happens_all_three_read_the_same(name, tmp_path, monkeypatch, seed=0, steps=10):
     monkeypatch.setattr(reader, "_LARGE", 0)
-    monkeypatch.setattr(folders, "_TICK", 0)  # or nearly every file would be read again at each look
     chance, root, now = random.Random(f"{name} {seed}"), copy_form(name, tmp_path), NOW
     (tmp_path / "outside").mkdir()
     garden = Garden(root, clock=lambda: now, watched=True)
@@ -124,6 +131,23 @@ def test_an_empty_folder_can_change_the_format(tmp_path):
     assert opened(root).snapshot.corpus.format.name != native
     (root / "active").mkdir()
     assert opened(root).snapshot.corpus.format.name == native
+
+
+def test_a_file_that_could_not_be_read_is_tried_again_in_this_run_and_the_next(folder, monkeypatch):
+    def fail(path):
+        raise OSError(errno.EIO, "Input/output error")
+
+    root, read = folder({"a.md": "Newts."}), Path.read_bytes
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", lambda path: fail(path) if path.name == "a.md" else read(path))
+        garden = opened(root)
+    assert garden.snapshot.corpus.problems
+    assert what_is_read(opened(root))["memories"] == garden.refresh(()).memories != ()
+
+
+def test_a_file_time_before_any_calendar_still_gives_a_date(folder, monkeypatch):
+    monkeypatch.setattr(folders.Stamp, "of", lambda *_: folders.Stamp(-1e11, 1, 6, 1))
+    assert day_of(opened(folder({"a.md": "Newts."})).snapshot.memories[0].created) == "1900-01-01"
 
 
 def test_a_note_from_the_first_second_of_1970_grows_no_younger(folder):

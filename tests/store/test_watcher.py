@@ -5,7 +5,6 @@ from threading import Event, Thread
 import pytest
 
 from garden_core.curation import actions
-from garden_core.store.watcher import watch
 from support import opened, texts, write_files
 
 
@@ -14,7 +13,7 @@ def watched(folder):
     garden, stop, started = opened(folder({"pond.md": "The pond has newts in it.\n"})), Event(), Event()
 
     def follow():
-        for changed in watch(garden.root, stop):
+        for changed in garden.changes(stop):
             garden.refresh(changed)
             started.set()
 
@@ -45,6 +44,15 @@ def test_saving_by_rename_keeps_the_note_and_its_marks_and_a_deletion_shows(watc
 
     (watched.root / "pond.md").unlink()
     until(lambda: not texts(watched))
+
+
+def test_a_hidden_file_is_watched_once_a_link_shows_it(watched):
+    write_files(watched.root, {".agent/memory.md": "Before."})
+    (watched.root / "shown.md").symlink_to(".agent/memory.md")
+    until(lambda: "Before." in texts(watched))
+    time.sleep(0.1)  # for the link's own events to pass
+    write_files(watched.root, {".agent/memory.md": "After."})
+    until(lambda: "After." in texts(watched))
 
 
 def test_5000_files_at_once_all_show(watched):

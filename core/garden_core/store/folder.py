@@ -56,8 +56,9 @@ class Folder:
         self.files: dict[str, Stamp] = {}
         self.folders: set[str] = set()
         self.problems: list[Problem] = []
-        self.links: list[str] = []
-        """The paths that symlinks lead to, within the folder. Something need not be there."""
+        self.links: dict[str, str] = {}
+        """For each path through a symlink, where in the folder it leads. Nothing need be there."""
+        self._targets: frozenset[str] = frozenset()
         self.header_keys: dict[str, tuple[str, ...]] = {}
         self.unsettled: set[str] = set()
         """Files that count as changed at the next look, whatever their stamps say."""
@@ -71,8 +72,9 @@ class Folder:
             changed = {file for file in looked if files.get(file) != before.get(file)}
         else:
             folders = self.folders
-            files, self.folders, self.problems, self.links = {}, set(), [], []
+            files, self.folders, self.problems, self.links = {}, set(), [], {}
             self._walk("", None, files, {self.root})
+            self._targets = frozenset(self.links.values())
             self.problems.sort(key=attrgetter("file"))
             changed = set() if files == before else {file for file, _ in files.items() ^ before.items()}
             changed |= folders ^ self.folders  # even an empty one may be the sign of a format
@@ -84,6 +86,10 @@ class Folder:
             self.header_keys.pop(file, None)
         self.files = files
         return changed
+
+    def is_linked_to(self, path: str) -> bool:
+        """Whether a symlink shows this path under another name. Any thread may ask."""
+        return path in self._targets or path.rpartition("/")[0] in self._targets
 
     def has_folder(self, name: str) -> bool:
         return (self.root / name).is_dir()
@@ -131,7 +137,7 @@ class Folder:
                 file.encode()
                 target = locate(self.root, file) if real or entry.is_symlink() else None
                 if target:
-                    self.links.append(file)
+                    self.links[file] = target.relative_to(self.root).as_posix()
                 status = entry.stat()
             except UnicodeError:
                 self.problems.append(Problem(ascii(file)[1:-1], "its name is not valid text; rename it"))
@@ -143,7 +149,7 @@ class Folder:
             except OSError:
                 continue  # gone since the listing, or a link to nothing
             if stat.S_ISREG(status.st_mode):
-                files[file] = Stamp.of(status, target.relative_to(self.root).as_posix() if target else None)
+                files[file] = Stamp.of(status, self.links.get(file))
             elif stat.S_ISDIR(status.st_mode) and target not in above:
                 self.folders.add(file)
                 self._walk(f"{file}/", target, files, above | {target or self.root / file})

@@ -89,8 +89,8 @@ class Reader:
     def _linked_twice(self) -> set[str]:
         """Each real file is read once, under its own name if that is a memory file's."""
         files, seen, twice = self.folder.files, set(), set()
-        for file in sorted(filter(self.format.holds, files.keys() & self.folder.links)):
-            target = str(files[file].target)
+        for file in sorted(filter(self.format.holds, files.keys() & self.folder.links.keys())):
+            target = self.folder.links[file]
             if target in seen or (target in files and self.format.holds(target)):
                 twice.add(file)
             seen.add(target)

@@ -1,12 +1,13 @@
 """Reads a folder again and again, in this run and the next. A changed file costs that file's parsing."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import msgspec
 import numpy as np
@@ -41,7 +42,7 @@ class _Read(Struct):
 
     files: dict[str, Stamp]
     folders: set[str]
-    links: list[str]
+    links: dict[str, str]
     unsettled: set[str]
     header_keys: dict[str, tuple[str, ...]]
     problems: list[Problem]
@@ -77,6 +78,11 @@ class Source:
     def is_vast(self) -> bool:
         """Whether looking at every file takes long enough to notice."""
         return len(self._folder.files) > _VAST
+
+    def changes(self, stop: Event) -> Iterator[set[str] | None]:
+        from garden_core.store.watcher import watch
+
+        return watch(self._folder.root, stop, self._folder.is_linked_to)
 
     def read(self, now: float, suspects: Iterable[str] | None = None) -> Corpus:
         """Look at these paths, or at all. If nothing is new, it gives the same corpus as before."""

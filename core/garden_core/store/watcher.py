@@ -1,6 +1,6 @@
 """Tell which paths of a folder changed. Events are hints: the reader looks for itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
@@ -12,21 +12,26 @@ from garden_core.store.folder import is_ignored
 _RETRY_SECONDS = 0.3
 
 
-def watch(root: Path, stop: Event) -> Iterator[set[str] | None]:
-    """Yield the relative paths of each burst of changes, or None when anything may have changed."""
+def watch(
+    root: Path, stop: Event, shown: Callable[[str], bool] = lambda _: False
+) -> Iterator[set[str] | None]:
+    """Yield the relative paths of each burst of changes, or None when anything may have changed.
+
+    Hidden paths count only if they are `shown`.
+    """
     while not stop.is_set():
         try:
-            yield from _watch_until_replaced(root, stop)
+            yield from _watch_until_replaced(root, stop, shown)
         except (OSError, RuntimeError):
             # The folder is gone, or the system has no watches left: looking again covers both.
             stop.wait(_RETRY_SECONDS)
         yield None
 
 
-def _watch_until_replaced(root: Path, stop: Event) -> Iterator[set[str] | None]:
+def _watch_until_replaced(root: Path, stop: Event, shown: Callable[[str], bool]) -> Iterator[set[str] | None]:
     def matters(_: watchfiles.Change, path: str) -> bool:
         parts = Path(path).relative_to(root).parts
-        return parts[:1] == (STATE,) or not any(map(is_ignored, parts))
+        return parts[:1] == (STATE,) or not any(map(is_ignored, parts)) or shown("/".join(parts))
 
     inode = root.stat().st_ino
     bursts = watchfiles.watch(
