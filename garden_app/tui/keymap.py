@@ -85,7 +85,7 @@ PLACES: dict[str, dict[str, Action]] = {
         "review_retire": Action("x", "Retire this stale memory", changes=True),
         "review_later": Action("l", "Decide later"),
         "review_open": Action("o", "Read this side in full, in Memories"),
-        "review_verify_all": Action("V", "Verify all stale memories in one step", changes=True),
+        "review_verify_all": Action("V", "Verify all stale memories that nothing disputes", changes=True),
         "review_merge": Action("m", "Merge all exact copies in one step", changes=True),
         "review_left": Action("left", "Preview keeping the side to the left"),
         "review_right": Action("right", "Preview keeping the side to the right"),

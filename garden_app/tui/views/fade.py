@@ -205,7 +205,7 @@ class FadeView(View):
         ]
         self._plot(plot, garden, days, [*curves, *own])
         box.border_title = look.caption(garden, row) + Content(
-            f" · salience {garden.decay.salience[row]:.2f}"
+            f" · salience (strength) {garden.decay.salience[row]:.2f}"
         )
         box.border_subtitle = words(one_line(" · ".join(filter(None, (date(memory), garden.speakers[row])))))
         self.query_one("#subject", Drawn).show(partial(look.fitted, look.headline(garden, row)[2:]))

@@ -48,7 +48,7 @@ class ReviewView(View):
         bind("review_rewrite", "rewrite", "Rewrite"),
         bind("review_retire", "retire", "Retire"),
         bind("review_later", "later", "Later"),
-        bind("review_open", "open", "Open"),
+        bind("review_open", "open"),
         bind("review_verify_all", "verify_all", "Verify all"),
         bind("review_merge", "merge_exact"),
         bind("review_left", "lean(-1)", priority=True),
@@ -180,9 +180,14 @@ class ReviewView(View):
             self.grounds.show_tab("memories")
 
     def action_verify_all(self) -> None:
-        stale = [item.keeper for item in self._queue.items if item.kind == "stale"]
+        items = self._queue.items
+        disputed = {memory.id for item in items if item.kind == "contradiction" for memory in item.memories}
+        stale = [item.keeper for item in items if item.kind == "stale" and item.keeper.id not in disputed]
+        if not stale:
+            self.grounds.tell("Each stale memory is disputed. Settle the contradictions first.")
+            return
         why = f"Say that {counted(len(stale), 'stale memory')} can still be trusted, without reading each."
-        self.grounds.propose(actions.verify(stale), "Verify all that are stale", why)
+        self.grounds.propose(actions.verify(stale), "Verify all that are stale and undisputed", why)
 
     def action_merge_exact(self) -> None:
         with self.grounds.complaining():

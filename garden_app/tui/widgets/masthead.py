@@ -41,4 +41,4 @@ def masthead(
     right = Content("   ").join([words(" · ".join(facts), MUTED), doing, clock])
     name = Content.assemble(("❀ ", ACCENT), ("Memory Garden  ", "bold"))
     path = server or short_path(garden.corpus.root, width - name.cell_length - right.cell_length - 2)
-    return ends(name + words(one_line(path), MUTED), right, width)
+    return ends(name + words(one_line(path), MUTED), Content(" ") + right, width)

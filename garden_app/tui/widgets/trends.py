@@ -28,7 +28,7 @@ class Trends(Horizontal):
         core.border_title = "Core size, in characters"
         core.show([Line(steps, sizes, ACCENT)], dates, {0: "0", max(1, *sizes): f"{max(sizes):,}"})
         health.border_title = Content(" ").join(
-            Content.styled(name, style) for name, style in _HEALTH.items()
+            map(Content.styled, ("fresh", "coherent", "reachable"), _HEALTH.values())
         )
         shares = [
             Line(steps, [getattr(s.health, name) or 0 for s in stages], style)

@@ -16,7 +16,9 @@ from garden_app.tui.habits import habit, remember
 from garden_app.tui.keymap import ACTIONS, Keymap
 from garden_core.errors import GardenError
 from garden_core.recall.filters import FACETS, write_filter
+from garden_core.sharing.garden import SharedGarden
 from garden_core.store.discovery import Found
+from sharing.cluster import silent_server
 from support import copy_form, opened, write_files
 
 PAGE = (Path(__file__).parents[3] / "docs" / "keys.md").read_text("utf-8")
@@ -135,6 +137,14 @@ async def test_stale_memories_are_read_in_full_and_verified_at_once(running, fol
         assert "Nothing to review" in person.screen
 
 
+async def test_verifying_all_leaves_out_what_is_disputed(running, folder):
+    claims = "- 2026-01-01: Bram likes night shifts.\n- 2026-02-01: Bram dislikes night shifts.\n"
+    async with running(folder({"MEMORY.md": claims + "- 2026-01-02: Lotte keeps bees.\n"})) as person:
+        await person.press("5", "end", "V", "enter")
+        [verified] = [memory for memory in person.app.grounds.present.memories if memory.verified]
+        assert "Lotte" in verified.text
+
+
 @pytest.mark.parametrize("form", ["demo", "meaningful-memory"])
 def test_the_chooser_counts_what_each_memory_says(demo, tmp_path, form):
     garden = opened(demo if form == "demo" else copy_form(form, tmp_path))
@@ -150,3 +160,20 @@ def test_the_first_frame_needs_nothing_heavy():
         "print(*{'numpy', 'tomlkit', 'garden_core.garden'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""
+
+
+async def test_shared_gardens_show_their_server_and_offer_no_change():
+    with silent_server() as url:
+        garden = SharedGarden(url)
+        async with GardenApp(lambda: garden).run_test(size=(160, 45)) as pilot:
+            await pilot.app.ready.wait()
+            await pilot.press("2", "n")
+            await pilot.app.waiting_keys.join()
+            await pilot.pause()
+            top, *_, bottom = (strip.text for strip in pilot.app.screen._compositor.render_strips())
+            assert garden.address.label in top
+            assert "Search" in bottom
+            assert not re.search("New|Undo", bottom)
+            assert not [
+                each for each in pilot.app.grounds.commands() if re.search("Add a mem|Undo", each.title)
+            ]

@@ -29,6 +29,7 @@ def test_tab(snap_compare, demo, monkeypatch, tab, size):
         await pilot.press(*SCENES[tab])
         await pilot.app.waiting_keys.join()
         await pilot.app.workers.wait_for_complete()
+        await pilot.pause(0.15 * (tab == "fade"))  # its second plot waits for a pause in the keys
         await pilot.pause()
 
     assert snap_compare(GardenApp(lambda: garden), terminal_size=size, run_before=play)
