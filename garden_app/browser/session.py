@@ -1,14 +1,15 @@
-"""The app of one page. Run by the server as `python -m garden_app.browser.session FOLDER FORMAT TIME`."""
+"""The app of one page, on the folder or the server in GARDEN_SERVED. Run with a format and a time."""
 
+import os
 import sys
 import time
+from functools import partial
 
 from garden_app.tui.app import GardenApp
-from garden_core.garden import Garden
+from garden_core.sharing.opening import open_garden
 
 if __name__ == "__main__":
-    folder, format, now = sys.argv[1:]
-    error = GardenApp(
-        lambda: Garden(folder, format=format or None, clock=(lambda: float(now)) if now else time.time)
-    ).run()
+    place, (format, now) = os.environ.pop("GARDEN_SERVED"), sys.argv[1:]
+    clock = (lambda: float(now)) if now else time.time
+    error = GardenApp(partial(open_garden, place, format=format or None, clock=clock, watched=True)).run()
     sys.exit(f"garden: {error}" if error else 0)

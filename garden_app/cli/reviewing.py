@@ -28,7 +28,10 @@ def review(run: Run, stale: bool) -> None:
             printing.item(item)
         if left_out:
             say(f"{counted(left_out, 'more stale memory')}; --stale prints them.")
-        say("Answer with `garden resolve PATH ITEM --keep ID`." if queue else "Nothing to review.")
+        how = "Answer with `garden resolve PATH ITEM --keep ID`."
+        if not run.garden.is_folder:
+            how = "Edit or retire a memory in its own garden's folder."
+        say(how if queue else "Nothing to review.")
 
     run.answer([item_record(item) for item in queue], for_people)
 

@@ -29,10 +29,6 @@ def serve(run: Run, port: int) -> None:
 
     given, clock = click.get_current_context().params, run.garden.clock
     now = "" if clock is time.time else str(clock())
-    if run.garden.is_folder:
-        server.serve(
-            ["garden_app.browser.session", str(run.garden.root), given["format"] or "", now], port, announce
-        )
-    else:
-        os.environ["GARDEN_SERVED"] = given["path"]  # a password must not show in the list of processes
-        server.serve(["garden_app.browser.shared_session", now], port, announce)
+    # A URL may hold a password, which must not show in the list of processes.
+    os.environ["GARDEN_SERVED"] = str(run.garden.root) if run.garden.is_folder else given["path"]
+    server.serve(["garden_app.browser.session", given["format"] or "", now], port, announce)

@@ -1,5 +1,6 @@
 """Commands that open the app or make a garden."""
 
+import gc
 import secrets
 import sys
 from pathlib import Path
@@ -32,6 +33,9 @@ def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
         garden = open_garden(path, format=format, clock=clock, watched=True)
         if garden.is_folder:  # a URL may hold a password
             remember("folder", str(garden.root))
+        # A collection must not pause the screen, so what is there by now is left out of them.
+        gc.freeze()
+        gc.set_threshold(10_000)
         return garden
 
     if not is_url(str(path)):
@@ -44,12 +48,18 @@ def _run_app(path: str | Path, clock: Clock, format: str | None = None) -> None:
     sys.exit(app.return_code)
 
 
+def _new_folder(path: str) -> Path:
+    if is_url(path):
+        raise GardenError("A garden is made in a folder, not on a server. `garden share` publishes one.")
+    return Path(path).absolute()
+
+
 def _grow(path: str | None, clock: Clock) -> Path:
     from garden_core.demo import grow_demo
 
     if path is None:
         path = str(data_dir() / f"demo-{day_of(clock())}-{secrets.token_hex(3)}")
-    grow_demo(root := Path(path).absolute(), clock())
+    grow_demo(root := _new_folder(path), clock())
     return root
 
 
@@ -107,5 +117,5 @@ def init(path: str, clock: Clock, as_json: bool) -> None:
     """Make an empty garden in the native layout."""
     from garden_core.store.creation import create_garden
 
-    create_garden(root := Path(path).absolute())
+    create_garden(root := _new_folder(path))
     _announce(root, as_json, "An empty garden is ready in")

@@ -12,7 +12,7 @@ import pytest
 from garden_app.cli import commands, main
 from garden_app.cli.shell import ProgressLine
 from garden_core.clock import iso
-from support import NOW, contents
+from support import GARDEN, NOW, contents
 
 LISTED = {
     "id",
@@ -343,3 +343,17 @@ def test_long_work_shows_progress_on_a_terminal_and_leaves_no_trace(capsys, monk
             seen += capsys.readouterr().err
         raise KeyboardInterrupt
     assert capsys.readouterr().err.endswith("\r\x1b[K")
+
+
+@pytest.mark.parametrize("command", ["init", "demo"])
+def test_a_url_never_becomes_a_folder(run, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run(command, "postgresql://ash:hush@localhost/gardens")
+    assert result.status == 1
+    assert "hush" not in result.out + result.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_hook_never_blocks_a_prompt_whatever_comes_before_it():
+    done = subprocess.run([GARDEN, "--json", "--wrong", "hook", "nowhere"], input=b"{}", capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"")

@@ -147,7 +147,7 @@ class ContextView(View):
         for by_meaning in (True,) if engine.warm else (False, True) if garden.web else (False,):
             if not worker.is_cancelled:
                 found = ask(by_meaning=by_meaning)
-                self.call_later(self._show_context, garden, prompt, found, by_meaning and not found.notes)
+                self.call_later(self._show_context, garden, prompt, found, by_meaning)
 
     def _show_context(self, garden: Snapshot, prompt: str, found: Context, by_meaning: bool) -> None:
         if prompt != self._prompt.value or garden is not self.garden:
@@ -160,6 +160,7 @@ class ContextView(View):
         )
         caveats = [f"no room for {found.left_out:,} more"] * bool(found.left_out)
         caveats += ["by keyword only"] * (not by_meaning) + ["not yet reviewed"] * (not garden.reviewed)
+        caveats += [one_line(note).partition(". ")[0].rstrip(".") for note in found.notes]
         self._given.border_subtitle = words(" · ".join(caveats), WARN)
         self._describe()
 
