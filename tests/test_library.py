@@ -29,7 +29,7 @@ def test_plain_texts_score_as_they_would_in_a_folder(folder):
     scores = score(texts, [days[0], datetime.fromisoformat(days[1]), garden.memories[2].created], now=NOW)
     assert [each.weight for each in scores] == pytest.approx(garden.weight)
     assert [each.salience for each in scores] == pytest.approx(garden.decay.salience)
-    assert [each.salience for each in score(["", "温室"])] == [1, 1]
+    assert [each.salience for each in score(["", "温室", "\ud800"])] == [1, 1, 1]
     for wrong in ((texts, days[:1]), ("one text", None), (["a"], ["soon"]), (["a"], [NOW * 1_000])):
         with pytest.raises(GardenError):
             score(*wrong)

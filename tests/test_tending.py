@@ -1,8 +1,9 @@
 """Work that is shared between threads and processes."""
 
 import shutil
+import sqlite3
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 
 import pytest
@@ -12,6 +13,7 @@ from garden_core import live
 from garden_core.clock import DAY
 from garden_core.curation import actions
 from garden_core.live import Activity, Live
+from garden_core.meaning.keywords import FILE
 from garden_core.places import garden_cache
 from garden_core.review import finder
 from garden_core.store.shelf import Shelf
@@ -64,6 +66,19 @@ def test_a_tender_scores_and_reviews_for_a_garden_that_does_neither(folder, tend
         until(lambda: any(item.kind == "contradiction" for item in garden.snapshot.queue))
     assert not any(activity.failure for activity in heard)
     until(lambda: tenders[0].poll() is not None)
+
+
+def test_a_tender_indexes_what_is_written_before_anyone_searches(folder, tenders):
+    def is_indexed(word):
+        index = f"{(garden_cache(garden.root) / FILE).as_uri()}?mode=ro"
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(index, uri=True)) as db:
+            return db.execute("SELECT 1 FROM words(?)", (word,)).fetchone()
+
+    garden = opened(folder(ROOMS))
+    with kept_current(garden):
+        until(lambda: is_indexed("Fenwick"))
+        write_files(garden.root, {"a.md": "The pond has newts."})
+        until(lambda: is_indexed("newts"))
 
 
 @pytest.mark.parametrize("mishap", ["killed", "unheard"])

@@ -15,3 +15,7 @@ class Conflict(GardenError):
 
 class ModelsUnavailable(GardenError):
     """A model could not be loaded or run."""
+
+
+def unusable_cache(cause: Exception) -> GardenError:
+    return GardenError(f"The cache cannot be used: {cause}. Free it, or set GARDEN_CACHE_DIR.")

@@ -52,6 +52,15 @@ class Garden(Curator):
         snapshot = within or self.snapshot
         return self._searcher.search(snapshot, query, by_meaning=by_meaning, rerank=rerank, among=among)
 
+    def index(self) -> None:
+        """Bring the keyword index up to date, so that no search has to."""
+        self._searcher.prepare(self.snapshot)
+
+    def warm_up(self) -> None:
+        """Load the models that a search of this garden needs."""
+        web = self.snapshot.web
+        self.models.warm_up(web.vectors.model if web else None)
+
     @property
     def warm(self) -> bool:
         """Whether a search by meaning would be answered at once."""
@@ -78,7 +87,7 @@ class Garden(Curator):
         budget = settings.budget if budget is None else budget
         if chatter(query):
             return Context("", budget)
-        answer = self._consult(query, quick=quick, by_meaning=by_meaning)
+        await_others = self._consult(query, quick=quick, by_meaning=by_meaning)
         notes = [f"The marks were not read: {p.reason}" for p in snapshot.corpus.problems if p.file == FILE]
         search = partial(self.search, rerank=not quick, within=snapshot)
         by_meaning = by_meaning and snapshot.web is not None
@@ -86,9 +95,11 @@ class Garden(Curator):
             ranking = ranked(snapshot, query, search, by_meaning=by_meaning)
         except ModelsUnavailable as error:
             notes.append(f"Matched by keyword only. {error}")
-            ranking = ranked(snapshot, query, search, by_meaning=(by_meaning := False))
+            by_meaning = False
+            ranking = ranked(snapshot, query, search, by_meaning=False)
         loaded, most = loaded_by(agent, snapshot.corpus), budget // LEAST_LINE + 20
-        own, (shared, shortfall) = Sources(snapshot, query, ranking, loaded, most).candidates(), answer()
+        own = Sources(snapshot, query, ranking, loaded, most).candidates()
+        shared, shortfall = await_others()
         candidates = sorted([*own, *shared], key=lambda candidate: -candidate.score)
         closeness = closeness_to(query, snapshot, self.models) if by_meaning and not quick else None
         found = fit(candidates, query, budget, settings, closeness)
@@ -122,9 +133,8 @@ class Garden(Curator):
 
         if within is None:
             self.refresh()
-        return self._carry_out(
-            judge((within or self.settle(progress)).at(self.clock()), self.models, fragment)
-        )
+            within = self.settle(progress)
+        return self._carry_out(judge(within.at(self.clock()), self.models, fragment))
 
     def remember(self, text: str, why: str = "", **fields: Any) -> Decision:
         """Keep a memory of the agent's own choosing, with its tags, entity, topic, valence or speaker."""
@@ -149,10 +159,6 @@ class Garden(Curator):
             self._writer.note_refusal(self.clock(), *verdict.refusal())
             return verdict.declined(self.clock())
         return verdict.kept(self.clock(), self.apply(verdict.plan), self.snapshot)
-
-    def index(self) -> None:
-        """Bring the keyword index up to date, so that no search has to."""
-        self._searcher.prepare(self.snapshot)
 
     def _consult(
         self, query: str, *, quick: bool, by_meaning: bool

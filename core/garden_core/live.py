@@ -35,9 +35,18 @@ class Activity:
 
 class Live:
     def __init__(
-        self, garden: Keeper, report: Callable[[Snapshot, Activity], None], *, delegate: bool = True
+        self,
+        garden: Keeper,
+        report: Callable[[Snapshot, Activity], None],
+        *,
+        delegate: bool = True,
+        on_scored: Callable[[], None] = lambda: None,
     ) -> None:
-        """`report` is called from another thread with the latest; what it was too slow for is skipped."""
+        """`report` is called from another thread with the latest; what it was too slow for is skipped.
+
+        `on_scored` is further work for the thread that tends, between each scoring and its review.
+        """
+        self._on_scored = on_scored
         self._garden, self._report, self._delegate = garden, report, delegate and garden.is_folder
         self._dismiss_tender: Callable[[], None] = lambda: None
         self._activity = Activity("Opening")
@@ -115,6 +124,7 @@ class Live:
 
         with suppress(Cancelled):
             self._garden.settle(self._progress)
+            self._on_scored()
             began = time.monotonic()
             self._garden.review(until_changed)
             self._patience = 0
@@ -162,8 +172,6 @@ class Live:
 
 
 def _told(error: Exception, work: str) -> str:
-    return (
-        str(error)
-        if isinstance(error, GardenError)
-        else f"{work} stopped on a fault in the garden: {error!r}."
-    )
+    if isinstance(error, GardenError):
+        return str(error)
+    return f"{work} stopped on a fault in the garden: {error!r}."

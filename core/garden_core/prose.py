@@ -110,6 +110,11 @@ def is_superseded(memory: Memory) -> bool:
     return "~~" in memory.text and not has_words(undated(current(memory.text)))
 
 
+def encodable(text: str) -> str:
+    """With "?" for each lone surrogate, which JSON and command lines allow and UTF-8 does not."""
+    return text.encode(errors="replace").decode()
+
+
 def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
 

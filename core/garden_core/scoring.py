@@ -13,6 +13,7 @@ from garden_core.meaning.models import Models
 from garden_core.memory import Memory
 from garden_core.places import config_dir
 from garden_core.progress import quiet
+from garden_core.prose import encodable
 from garden_core.settings import Settings, UserSettings
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
@@ -52,18 +53,17 @@ def score(
     if not texts:
         return []
     moment, settings = time.time() if now is None else _seconds(now), settings or Settings()
+    times = [None] * len(texts) if times is None else times
     memories = tuple(
         Memory(
             id=str(row),
             file="",
             line=row + 1,
-            text=text,
+            text=encodable(text),
             created=moment if made is None else _seconds(made),
             dated="file" if made is None else "stated",
         )
-        for row, (text, made) in enumerate(
-            zip(texts, [None] * len(texts) if times is None else times, strict=True)
-        )
+        for row, (text, made) in enumerate(zip(texts, times, strict=True))
     )
     models = Models(read_settings(UserSettings, config_dir() / "config.toml").models)
     corpus = Corpus.of(memories, settings, People())

@@ -1,6 +1,5 @@
 """How the processes that work on one folder take turns, and how a background one is started."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from garden_core.clock import Clock
-from garden_core.errors import GardenError
+from garden_core.errors import unusable_cache
 from garden_core.places import garden_cache
 from garden_core.progress import Progress
 
@@ -42,7 +41,7 @@ def turn(root: Path, work: str, progress: Progress) -> Iterator[Progress]:
                     heard = msgspec.json.decode(notice.read_bytes(), type=tuple[str, int, int])
                 progress(*heard)
     except OSError as error:
-        raise GardenError(f"The cache cannot be used: {error}. Free it, or set GARDEN_CACHE_DIR.") from error
+        raise unusable_cache(error) from error
     try:
         yield told
     finally:
@@ -51,11 +50,10 @@ def turn(root: Path, work: str, progress: Progress) -> Iterator[Progress]:
 
 def start_tender(root: Path, format: str | None, clock: Clock, *, follow: bool) -> "Popen[bytes]":
     """One that follows writes a line for each step, and lasts until its input is closed."""
-    import subprocess
+    from subprocess import DEVNULL, PIPE
 
-    pipe = subprocess.PIPE if follow else subprocess.DEVNULL
+    from garden_core.background import start_module
+
+    pipe = PIPE if follow else DEVNULL
     order = msgspec.json.encode((format, None if clock is time.time else clock(), follow)).decode()
-    command = [sys.executable, "-P", "-m", "garden_core.tender", str(root), order]
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
-    )
+    return start_module("garden_core.tender", str(root), order, stdin=pipe, stdout=pipe, stderr=DEVNULL)

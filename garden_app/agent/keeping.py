@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from garden_core.garden import Garden
     from garden_core.reflection.cycle import Cycle
     from garden_core.snapshot import Snapshot
+    from garden_core.store.corpus import Corpus
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 20
@@ -60,9 +61,7 @@ class Keeping:
         garden, corpus = self.garden, self.now().corpus
         with self._lock:
             cycle = self._cycle
-            if cycle is None or (
-                cycle.done() and (cycle.exception() or cycle.result().snapshot.corpus != corpus)
-            ):
+            if cycle is None or (cycle.done() and not _reflects(cycle, corpus)):
                 cycle = self._cycle = _in_background(garden.reflect)
         found = _awaited(cycle, "The reflection is still running.")
         self._cycle = None
@@ -72,8 +71,11 @@ class Keeping:
         garden = self._garden.result()
         while not garden.snapshot.reviewed:  # the files may change meanwhile
             garden.review()
-        web = garden.snapshot.web
-        garden.models.warm_up(web.vectors.model if web else None)
+        garden.warm_up()
+
+
+def _reflects(finished: "Future[Cycle]", corpus: "Corpus") -> bool:
+    return not finished.exception() and finished.result().snapshot.corpus == corpus
 
 
 def _in_background(work: Callable[[], T]) -> Future[T]:

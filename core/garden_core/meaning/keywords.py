@@ -19,10 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from garden_core.arrays import NOBODY, Ints, places
-from garden_core.errors import GardenError
+from garden_core.errors import unusable_cache
 from garden_core.memory import Memory
 from garden_core.places import garden_cache
-from garden_core.prose import UNSPACED, current, undated
+from garden_core.prose import UNSPACED, current, encodable, undated
 from garden_core.store.corpus import Corpus
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ T = TypeVar("T")
 FILE = "keywords-2.db"
 """The number changes with what is indexed."""
 SPEAKER, HEAD, AROUND, BODY = range(4)
-"""Where in a memory a word stands. A long body takes one more slot for each passage."""
+"""Where in a memory a word stands. A long body takes one more slot for each piece."""
 TRAITS = np.dtype(
     [
         ("key", "u8"),
@@ -55,7 +55,7 @@ COMMIT;
 """
 _OVERSTEMMED = re.compile(r"\b(and?|at|in|o[nr]|us|out|even)(?:e[ds]?|ings?)\b", re.I)
 # Left as text: only indexing needs them, and compiling would slow every process's first search.
-_PASSAGE = r"(?s).{1,500}\Z|.{100,500}(?:[.!?]\s|[。！？\n])|.{100,500}\s|.{500}"
+_PIECE = r"(?s).{1,500}\Z|.{100,500}(?:[.!?]\s|[。！？\n])|.{100,500}\s|.{500}"
 _LABEL = r"[*_\[]{0,2}([^\W\d_][\w.'’-]{0,20}(?: [\w.'’-]{1,20})?)[*_\]]{0,2}(?::[*_]{0,2}\s|：)"
 _TIME = (
     r"\b(?:yesterday|today|tomorrow|tonight|ago|last|next|recently|(?:week|weekend|month|year)s?"
@@ -120,9 +120,7 @@ class Keywords:
                 return ask(Index(self._directory(db, corpus), db))
         except (OSError, ValueError, sqlite3.Error) as error:
             if not retries:
-                raise GardenError(
-                    f"The search index cannot be used: {error}. Free the cache, or set GARDEN_CACHE_DIR."
-                ) from error
+                raise unusable_cache(error) from error
             if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
                 time.sleep(0.05)  # SQLite does not wait when two processes create a file at once
             else:
@@ -155,10 +153,13 @@ class Keywords:
         return directory
 
 
-def passages(memory: Memory) -> list[str]:
-    """Its current text in pieces of a few sentences."""
+def pieces_of(memory: Memory) -> list[str]:
+    """Its current text as it is indexed, a few sentences to a slot.
+
+    Unlike the encoder's passages they keep the Markdown, since a link or a fence may hold the word sought.
+    """
     text = current(memory.text)
-    return re.findall(_PASSAGE, text) if len(text) > 500 else [text]
+    return re.findall(_PIECE, text) if len(text) > 500 else [text]
 
 
 def _known(db: sqlite3.Connection) -> NDArray[Any]:
@@ -198,7 +199,7 @@ def _add(db: sqlite3.Connection, corpus: Corpus) -> None:
 
 def _read(memory: Memory) -> tuple[list[str], tuple[int, ...]]:
     """The text of each slot, and the traits after the key."""
-    body = passages(memory)
+    body = pieces_of(memory)
     opening = undated(body[0])
     label = found[1] if (found := re.match(_LABEL, opening)) else ""
     texts = [
@@ -230,4 +231,4 @@ def _for_tokenizer(text: str) -> str:
     text = _OVERSTEMMED.sub(r"\g<1>0", text)
     if text.isascii():
         return text
-    return re.sub(f"[{UNSPACED}]", r" \g<0> ", text.encode(errors="replace").decode())
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", encodable(text))

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -147,23 +146,19 @@ class Models:
         return reply.rows
 
     def _start(self) -> "Connection":
-        import subprocess
+        from subprocess import DEVNULL
 
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "garden_core.meaning.worker",
-            str(self.names.idle_minutes * 60),
-        ]
+        from garden_core.background import start_module
+
+        idle_seconds, environment = str(self.names.idle_minutes * 60), _THRIFT | os.environ
         with address_file().with_suffix(".log").open("wb") as log:
-            worker = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
+            worker = start_module(
+                "garden_core.meaning.worker",
+                idle_seconds,
+                stdin=DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=_THRIFT | os.environ,
-                start_new_session=True,
+                env=environment,
             )
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:

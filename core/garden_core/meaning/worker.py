@@ -3,7 +3,6 @@
 Run as `python -m garden_core.meaning.worker IDLE_SECONDS`.
 """
 
-import os
 import secrets
 import sys
 import threading
@@ -18,6 +17,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
+from garden_core.background import lower_priority
 from garden_core.errors import ModelsUnavailable
 from garden_core.meaning.adapters import edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
@@ -33,7 +33,7 @@ class Worker:
         self._listener, self._published = listener, address_file()
         self._address, self._bookkeeping = Address(str(listener.address), key), threading.Lock()
         self._queries, self._batches = ThreadPoolExecutor(1, "query"), ThreadPoolExecutor(1, "batch")
-        self._querying = threading.Lock()
+        self._querying, self._importing = threading.Lock(), threading.Lock()
         self._models: dict[tuple[str, str, str], Any] = {}
         self._loading: dict[tuple[str, str, str], threading.Lock] = defaultdict(threading.Lock)
         self._awaited: dict[str, tuple[threading.Thread, float]] = {}
@@ -108,7 +108,7 @@ class Worker:
 
     def _load(self, task: str, name: str) -> Any:
         """The model; or why there is no reranker, so that no later search waits for the hub again."""
-        with self._loading["", "", ""]:  # importing from two threads at once can deadlock
+        with self._importing:  # two threads at once can deadlock
             from garden_core.meaning import inference
         try:
             model = inference.load(task, name)
@@ -142,7 +142,7 @@ def _cause(error: Exception) -> str:
 
 
 def main() -> None:
-    os.nice(5)  # the person's screen and their agent come first
+    lower_priority()
     sys.setswitchinterval(0.0002)  # a query takes the interpreter back from a loading model hundreds of times
     key = secrets.token_bytes(32)
     lock = FileLock(address_file().with_suffix(".lock"), timeout=2)

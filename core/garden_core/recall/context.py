@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from garden_core.memory import Memory
-from garden_core.prose import has_words, letters, plain, shorten, undated
+from garden_core.prose import encodable, has_words, letters, plain, shorten, undated
 from garden_core.recall.candidates import Candidate, Rival, Source
 from garden_core.recall.fidelity import FIDELITIES, Closeness, allowance, excerpt
 from garden_core.recall.quoting import block, hanging, inline, safe, when
@@ -76,7 +76,7 @@ class Context:
 
 def query_of(prompt: str) -> str:
     """A long prompt has something pasted in it, and asks its question at one end or the other."""
-    prompt, half = prompt.encode(errors="replace").decode().strip(), _LONGEST_QUERY // 2
+    prompt, half = encodable(prompt).strip(), _LONGEST_QUERY // 2
     return prompt if len(prompt) <= _LONGEST_QUERY else f"{prompt[:half]}\n{prompt[-half:]}"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from garden_core.prose import HAN
+from garden_core.prose import HAN, encodable
 
 EVERYDAY, PLAIN, NAME, IDENTIFIER = 0.3, 1.0, 1.7, 2.0
 """How much a word tells, whatever the garden. A word of grammar or courtesy tells nothing."""
@@ -60,7 +60,7 @@ def read_query(typed: str, is_known: Callable[[str], bool]) -> Query:
     """However long the prompt, only a few clauses are kept: those richest in words that the garden knows."""
     if len(typed) > _MOST_CHARACTERS:
         typed = f"{typed[: _MOST_CHARACTERS // 2]}\n{typed[-_MOST_CHARACTERS // 2 :]}"
-    text = re.sub(r"[\x00-\x09\x0b-\x1f]", " ", typed.encode(errors="replace").decode())
+    text = re.sub(r"[\x00-\x09\x0b-\x1f]", " ", encodable(typed))
     spaced = _segmented(text)
     words = _WORD.findall(spaced)
     short = len(words) <= _SHORT_WORDS and len(text) <= _CLAUSE_CHARACTERS

@@ -7,10 +7,10 @@ import numpy as np
 
 from garden_core.arrays import Floats, Ints
 from garden_core.errors import ModelsUnavailable
-from garden_core.meaning.keywords import passages
+from garden_core.meaning.keywords import pieces_of
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory
-from garden_core.prose import plain
+from garden_core.prose import encodable, plain
 from garden_core.recall.query import Query
 from garden_core.recall.threads import Threads
 from garden_core.snapshot import Snapshot
@@ -34,11 +34,11 @@ def reread(
     """For as many of the first rows as time allows, the log-odds that each answers its question."""
     pairs, characters = [], 0
     for question, row in zip(questions, rows.tolist(), strict=True):
-        text = _best_passage(snapshot.memories[row], query)
+        text = _best_piece(snapshot.memories[row], query)
         if threads.spoken[row] and threads.joined[1][row]:
-            asked = "".join(re.findall(_QUESTION, passages(snapshot.memories[row - 1])[-1]))
+            asked = "".join(re.findall(_QUESTION, pieces_of(snapshot.memories[row - 1])[-1]))
             text = f"{asked[-200:]} {text}"
-        pairs.append((question, text.strip().encode(errors="replace").decode()))
+        pairs.append((question, encodable(text.strip())))
         characters += len(question) + len(text)
         if characters > _MOST_CHARACTERS:
             break
@@ -47,8 +47,8 @@ def reread(
     return np.zeros(0)
 
 
-def _best_passage(memory: Memory, query: Query) -> str:
-    pieces = passages(memory)
+def _best_piece(memory: Memory, query: Query) -> str:
+    pieces = pieces_of(memory)
     lowered = [piece.lower() for piece in pieces]
     worth = np.zeros(len(pieces))
     for word, telling in query.terms.items() if len(pieces) > 1 else ():

@@ -6,7 +6,7 @@ from contextlib import closing
 from hashlib import blake2b
 from typing import TypeVar
 
-from garden_core.errors import GardenError
+from garden_core.errors import unusable_cache
 from garden_core.places import cache_dir
 
 T = TypeVar("T")
@@ -67,9 +67,7 @@ def _run(work: Callable[[sqlite3.Connection], T], *, rebuilt: bool = False) -> T
     except (OSError, sqlite3.Error) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if rebuilt or code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise GardenError(
-                f"The cache cannot be used: {error}. Free it, or set GARDEN_CACHE_DIR."
-            ) from error
+            raise unusable_cache(error) from error
     for damaged in path.parent.glob("cache.db*"):
         damaged.unlink(missing_ok=True)
     return _run(work, rebuilt=True)
