@@ -20,25 +20,22 @@ class Curator(Keeper):
         return Draft(self.root, self.snapshot.corpus.format, self._whole(plan)).patches()
 
     def apply(self, plan: Plan) -> Change:
-        change = self._writer.apply(self.snapshot.corpus.format, self._whole(plan), self.clock())
-        self.refresh([patch.file for patch in change.patches] if self.watched else None)
-        return change
+        return self._seen(self._writer.apply(self.snapshot.corpus.format, self._whole(plan), self.clock()))
 
     def undo(self, entry: int | None = None) -> Change:
         """Take back an entry of the journal, or the latest, keeping what others have written since."""
-        change = self._writer.undo(self.refresh(() if self.watched else None).corpus.format, entry)
-        self.refresh([patch.file for patch in change.patches] if self.watched else None)
-        return change
+        format = self.refresh(() if self.watched else None).corpus.format
+        return self._seen(self._writer.undo(format, entry))
 
     def purge(self, id: str) -> Memory:
         """Erase a retired memory from the ledger, the journal and the cache. This cannot be undone."""
         from garden_core.meaning.vectors import forget
-        from garden_core.store.purging import Purge, retired_memory
+        from garden_core.store.purging import Purge
 
-        retired_memory(self.refresh().corpus, id)
+        self.refresh().corpus.retired_memory(id)  # a refusal must leave no trace in the folder
         with self._writer.turn(self.snapshot.corpus.format):
             corpus = self.refresh().corpus
-            memory = retired_memory(corpus, id)
+            memory = corpus.retired_memory(id)
             purge = Purge(self._source.ledger, corpus, memory)
             purge.run()
         forget(memory, purge.wordings, self.models)
@@ -50,7 +47,7 @@ class Curator(Keeper):
         """Child1's log from version 1 to version 2."""
         from garden_core.curation.migration import migration, old_log
 
-        old_log(self.refresh().corpus)
+        old_log(self.refresh().corpus)  # refuses before the models run
         return self.apply(migration(self.settle(progress)))
 
     def export(self) -> dict[str, Any]:
@@ -66,6 +63,10 @@ class Curator(Keeper):
     def patches(self, entry: int) -> list[Patch]:
         """What an entry of the journal did to each file."""
         return self._source.ledger.patches(entry)
+
+    def _seen(self, change: Change) -> Change:
+        self.refresh([patch.file for patch in change.patches] if self.watched else None)
+        return change
 
     def _whole(self, plan: Plan) -> Plan:
         from garden_core.curation.generated import with_generated_files

@@ -13,11 +13,10 @@ from garden_core.clock import Clock
 from garden_core.formats import format_named
 from garden_core.meaning.models import Models
 from garden_core.memory import digest
-from garden_core.places import config_dir, existing_folder
+from garden_core.places import existing_folder
 from garden_core.progress import Progress, quiet
-from garden_core.settings import UserSettings
 from garden_core.snapshot import Snapshot
-from garden_core.store.corpus import read_settings
+from garden_core.store.corpus import read_user_settings
 from garden_core.store.shelf import Shelf
 from garden_core.store.source import Source
 from garden_core.store.writer import Writer
@@ -64,7 +63,7 @@ class Keeper:
         """
         self.root = existing_folder(path)
         self.clock, self.chosen_format, self.watched = clock, format, watched
-        self.user_settings = read_settings(UserSettings, config_dir() / "config.toml")
+        self.user_settings = read_user_settings()
         self.models = Models(self.user_settings.models)
         self.on_change: Callable[[], None] = lambda: None
         """Called after each new snapshot, on the thread that made it."""

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from garden_core.clock import DAY
+
 # Where a memory's date comes from. The last two are guesses.
 Dated = Literal["stated", "text", "file"]
 
@@ -58,6 +60,10 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
+
+    def was_recalled_on(self, moment: float) -> bool:
+        """On that day, in UTC."""
+        return any(time // DAY == moment // DAY for time in self.recalls)
 
 
 class Problem(Struct, frozen=True):

@@ -13,8 +13,12 @@ STATE = ".garden"
 """The garden's own folder inside a memory folder."""
 
 
+def real_path(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - pathlib raises for an unknown user
+
+
 def existing_folder(path: str | os.PathLike[str]) -> Path:
-    root = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    root = real_path(path)
     try:
         next(root.iterdir(), None)
     except FileNotFoundError:

@@ -11,6 +11,10 @@ from garden_core.memory import Memory
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 UNSPACED = HAN + "\u3040-\u30ff\u0e00-\u0e7f"
 """Scripts that put no space between words."""
+SPACED = rf"[^\W_{UNSPACED}]"
+"""A letter or digit of any other script."""
+WORD_PART = rf"[^\W{UNSPACED}]"
+"""The same or an underscore. Next to one, a name is only a part of a word."""
 
 FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
@@ -50,6 +54,11 @@ SUPERSEDED = re.compile(r"~~(?P<old>(?:(?!~~).)+)~~ \(superseded \d{4}-\d\d-\d\d
 def mask(text: str) -> str:
     """Hide keys, tokens and passwords."""
     return _SECRET.sub(lambda found: _lead(found) + MASK, text)
+
+
+def redact(text: str) -> str:
+    """For what is written to a file, where a mask would later be taken for a secret to put back."""
+    return mask(text).replace(MASK, "[secret]")
 
 
 def secrets_in(text: str) -> list[str]:
@@ -96,7 +105,7 @@ def _lead(secret: re.Match[str]) -> str:
 
 def supersede(old: str, new: str, now: float) -> str:
     """A logged claim, struck through, with a dated note of what replaced it."""
-    note = shorten(plain(mask(new).replace(MASK, "[secret]")), 160).replace(".)", ")").rstrip(".。")
+    note = shorten(plain(redact(new)), 160).replace(".)", ")").rstrip(".。")
     return f"~~{old}~~ (superseded {day_of(now)}: {note}.)"
 
 
@@ -108,6 +117,10 @@ def current(text: str) -> str:
 def is_superseded(memory: Memory) -> bool:
     """Whether nothing is left of it but superseded claims."""
     return "~~" in memory.text and not has_words(undated(current(memory.text)))
+
+
+def unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def encodable(text: str) -> str:
@@ -122,6 +135,11 @@ def has_words(text: str) -> bool:
 def letters(text: str) -> str:
     """Only the letters and digits, to compare texts however they are laid out."""
     return re.sub(r"[\W_]+", "", text)
+
+
+def folded(text: str) -> str:
+    """The same for copies that differ in case, spacing or a full stop. Signs count, as -5 is not 5."""
+    return " ".join(text.casefold().split()).rstrip(".。")
 
 
 def undated(text: str) -> str:
@@ -159,9 +177,14 @@ def shorten(text: str, length: int) -> str:
     return head if len(head) > length * 0.7 else line[: length - 1] + "…"
 
 
+def abridged(text: str, length: int) -> str:
+    """The start of some memory text as one plain line, without its date and with secrets masked."""
+    return shorten(plain(mask(undated(text))), length)
+
+
 def quoted(text: str, length: int = 70) -> str:
     """Some memory text, fit for a title."""
-    return f"“{shorten(plain(mask(undated(text))), length)}”"
+    return f"“{abridged(text, length)}”"
 
 
 def gist(memory: Memory, length: int = 200) -> str:
@@ -176,6 +199,6 @@ def without_symbols(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """ "1 memory", "1,200 memories"."""
+    """As in "1 memory" and "1,200 memories"."""
     many = plural or (noun[:-1] + "ies" if re.search("[^aeiou]y$", noun) else noun + "s")
     return f"{count:,} {noun if count == 1 else many}"

@@ -37,7 +37,7 @@ _MOST_CHOSEN = 20
 def memory_record(garden: Snapshot, row: int) -> Record:
     """Scores that the models have yet to give are null, and the record is marked partial."""
     scored = bool(garden.scored[row])
-    return retired_record(garden.memories[row]) | {
+    return unscored_record(garden.memories[row]) | {
         "layer": garden.layer(row),
         "speaker": garden.speakers[row] or None,
         "trust": float(garden.decay.trust[row]),
@@ -53,6 +53,10 @@ def memory_record(garden: Snapshot, row: int) -> Record:
 
 
 def retired_record(memory: Memory) -> Record:
+    return unscored_record(memory) | {"state": "retired"}
+
+
+def unscored_record(memory: Memory) -> Record:
     return {
         "id": memory.id,
         "file": memory.file,
@@ -62,8 +66,7 @@ def retired_record(memory: Memory) -> Record:
         "date_is_guess": memory.dated != "stated",
         "layer": "core" if memory.core else "episodic",
         "speaker": memory.speaker or None,
-        "state": "retired",
-        **dict.fromkeys(("trust", "salience", "weight", "resonance", "class")),
+        **dict.fromkeys(("state", "trust", "salience", "weight", "resonance", "class")),
         "entity": memory.entity or None,
         "topic": memory.topic or None,
         "tags": memory.tags,
@@ -74,7 +77,8 @@ def retired_record(memory: Memory) -> Record:
 
 
 def explained_record(garden: Snapshot, row: int) -> Record:
-    patterns, parts = garden.patterns, [*weight_parts(garden, row), *resonance_parts(garden, row)]
+    patterns, signals = garden.patterns, [*weight_parts(garden, row), *resonance_parts(garden, row)]
+    parts = {part.name.removeprefix("on "): part for part in signals}
     fades = reaches(garden, row, garden.corpus.settings.decay.active)
 
     def echoes(forwards: bool) -> list[Record]:
@@ -91,8 +95,8 @@ def explained_record(garden: Snapshot, row: int) -> Record:
     chain = patterns.chain(row)
     authored = (each for each in kept_decisions(garden.corpus) if each.memory == garden.memories[row])
     return memory_record(garden, row) | {
-        "signals": {part.name.replace("on ", ""): round(part.value, 6) for part in parts},
-        "why": {part.name.replace("on ", ""): part.why for part in parts},
+        "signals": {name: round(part.value, 6) for name, part in parts.items()},
+        "why": {name: part.why for name, part in parts.items()},
         "decay": {
             "rate": float(garden.decay.rate[row]),
             "factors": {part.name: part.value for part in decay_parts(garden, row)},
@@ -206,6 +210,7 @@ def decision_record(decision: Decision) -> Record:
 def manifest_record(garden: Snapshot, recent: list[Decision]) -> Record:
     kept = kept_decisions(garden.corpus)
     days = sessions(garden.corpus, kept)
+    chosen = [each for each in reversed(kept) if each.text][:_MOST_CHOSEN]
     counts = (session.get("authored_count") for session in days.values())
     return {
         "authored": sum(count for count in counts if isinstance(count, int)),
@@ -214,7 +219,7 @@ def manifest_record(garden: Snapshot, recent: list[Decision]) -> Record:
         "types": dict(Counter(each.authorship.type for each in kept if each.fate != "gone").most_common()),
         "chose": [
             {"id": each.memory and each.memory.id, "time": iso(each.at), "preview": each.preview}
-            for each in [each for each in reversed(kept) if each.text][:_MOST_CHOSEN]
+            for each in chosen
         ],
         "decisions": [decision_record(decision) for decision in recent],
         "sessions": days,

@@ -11,15 +11,14 @@ from garden_core.clock import EARLIEST, LATEST, parse_time
 from garden_core.errors import GardenError
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory
-from garden_core.places import config_dir
 from garden_core.progress import quiet
 from garden_core.prose import encodable
-from garden_core.settings import Settings, UserSettings
+from garden_core.settings import Settings
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
 from garden_core.significance.standing import Planting, Standing
 from garden_core.significance.weaving import weave
-from garden_core.store.corpus import Corpus, read_settings
+from garden_core.store.corpus import Corpus, read_user_settings
 from garden_core.store.people import People
 
 Time = datetime | float | str
@@ -65,7 +64,7 @@ def score(
         )
         for row, (text, made) in enumerate(zip(texts, times, strict=True))
     )
-    models = Models(read_settings(UserSettings, config_dir() / "config.toml").models)
+    models = Models(read_user_settings().models)
     corpus = Corpus.of(memories, settings, People())
     web = weave(corpus, models, quiet)
     standing = Standing(Planting(corpus, web), moment)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
+import numpy as np
+
+from garden_core.arrays import Ints
 from garden_core.clock import DAY, ZONE_LEAD
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
@@ -13,6 +15,8 @@ from garden_core.significance.patterns import Health, Patterns, health
 from garden_core.significance.standing import Planting, Standing
 from garden_core.significance.web import Web
 from garden_core.store.corpus import Corpus
+
+LAYERS = ("working", "episodic", "core")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +52,16 @@ class Snapshot(Standing):
     def health(self) -> Health:
         return health(self)
 
-    def layer(self, row: int) -> Literal["working", "episodic", "core"]:
-        memory = self.memories[row]
-        if memory.core:
-            return "core"
-        return (
-            "working"
-            if memory.dated == "stated" and -ZONE_LEAD <= self.now - memory.created < DAY
-            else "episodic"
-        )
+    @cached_property
+    def layers(self) -> Ints:
+        """An index into LAYERS."""
+        columns = self.corpus.columns
+        age = self.now - columns["created"]
+        working = columns["stated"] & (age >= -ZONE_LEAD) & (age < DAY)
+        return np.where(columns["core"], LAYERS.index("core"), ~working)
+
+    def layer(self, row: int) -> str:
+        return LAYERS[self.layers[row]]
 
     def row(self, id: str) -> int:
         """A near miss is never acted on."""

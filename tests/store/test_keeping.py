@@ -174,5 +174,5 @@ def test_the_ledger_is_read_again_only_once_it_has_changed(folder, monkeypatch):
         opened(garden.root, NOW - days * DAY).note_recalls(garden.snapshot.memories)
         time.sleep(0.03)
         assert len(garden.refresh().memories[0].recalls) == days
-    monkeypatch.delattr(Ledger, "marks")
+    monkeypatch.delattr(Ledger, "recalls")
     assert garden.refresh().corpus.columns["recalled"].all()

@@ -11,7 +11,7 @@ from garden_core.arrays import Floats, saturate, unit
 from garden_core.meaning.language import foreign
 from garden_core.meaning.models import Models
 from garden_core.meaning.words import singular, subject_words
-from garden_core.prose import UNSPACED, plain, sentences
+from garden_core.prose import SPACED, UNSPACED, plain, sentences
 from garden_core.snapshot import Snapshot
 
 _NEAREST = 5
@@ -76,17 +76,18 @@ def arrive(garden: Snapshot, models: Models, text: str, desires: Sequence[str], 
 
 
 def carried(motifs: Iterable[str], text: str) -> list[str]:
-    """Those of these motifs that the text has, in the singular or the plural."""
+    """Those of these motifs that the text has, in the singular or the plural. A phrase hides its parts."""
 
     def bare(words: str) -> str:
-        return " ".join(map(singular, re.findall(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+", words.casefold())))
+        return " ".join(map(singular, re.findall(rf"[{UNSPACED}]|{SPACED}+", words.casefold())))
 
-    said = f" {bare(text)} "
-    found = {bare(motif): motif for motif in motifs if bare(motif) and f" {bare(motif)} " in said}
+    def is_within(part: str, whole: str) -> bool:
+        return f" {part} " in f" {whole} "
+
+    said = bare(text)
+    found = {words: motif for motif in motifs if (words := bare(motif)) and is_within(words, said)}
     return [
-        motif
-        for words, motif in found.items()
-        if not any(f" {words} " in f" {o} " != f" {words} " for o in found)
+        motif for words, motif in found.items() if not any(is_within(words, o) for o in found if o != words)
     ]
 
 

@@ -13,12 +13,12 @@ from garden_core.authoring.fragment import Fragment
 from garden_core.authoring.gates import IDENTITY, SILENCE, SILENCE_CHOSEN, is_about_identity, open_gates
 from garden_core.authoring.knowing import exact_copy, said_already
 from garden_core.authoring.verdict import Verdict
-from garden_core.clock import DAY, iso
+from garden_core.clock import iso
 from garden_core.curation import actions
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory, digest
 from garden_core.plan import Add, Authorship, Mark, Plan, Revise
-from garden_core.prose import MASK, counted, has_words, mask, quoted, shorten
+from garden_core.prose import counted, has_words, quoted, redact, shorten
 from garden_core.recall.chatter import REACTION, chatter
 from garden_core.recall.decisions import Decision, kept_decisions
 from garden_core.recall.manifest import manifest_file, revised_manifest
@@ -110,11 +110,8 @@ def _substance(fragment: Fragment, gates: Collection[str], names: frozenset[str]
     if SILENCE_CHOSEN in gates and has_words(prompt):
         return "silence", prompt, f"{SILENCE} Chose silence in answer to: {prompt}"
     if has_words(prompt) and chatter(said, names) == REACTION:
-        return (
-            "exchange",
-            prompt,
-            f"{inline(fragment.speaker) or 'Someone'} said: “{prompt}” I answered: {said}",
-        )
+        speaker = inline(fragment.speaker) or "Someone"
+        return "exchange", prompt, f"{speaker} said: “{prompt}” I answered: {said}"
     return "identity" if IDENTITY in gates else "exchange", said, said
 
 
@@ -125,7 +122,7 @@ def _authored(garden: Snapshot, plan: Plan, authorship: Authorship, cascade: Seq
     marks = Draft(corpus.root, corpus.format, Plan("", (new,))).marks
     [memory] = (mark.memory for mark in marks if mark.kind == "authored")
     decisions = [*kept_decisions(corpus), Decision(now, "kept", new.text, authorship, memory)]
-    recalls = (Mark("recall", m, iso(now)) for m in cascade if all(t // DAY != now // DAY for t in m.recalls))
+    recalls = (Mark("recall", echoed, iso(now)) for echoed in cascade if not echoed.was_recalled_on(now))
     manifest = Revise(manifest_file(corpus.format), partial(revised_manifest, corpus, decisions))
     return Plan(f"Remember {quoted(new.text, 60)}", (new, *recalls, manifest))
 
@@ -190,7 +187,7 @@ def _known(memory: Memory) -> str:
 
 def _cleaned(text: str) -> str:
     """Nobody asked for a secret in an exchange to be written down."""
-    return mask(_CONTROL.sub("", text)).replace(MASK, "[secret]").strip()
+    return redact(_CONTROL.sub("", text)).strip()
 
 
 def _spoken(gate: str) -> str:

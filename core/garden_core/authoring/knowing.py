@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from garden_core.meaning.models import Models
 from garden_core.memory import Memory
 from garden_core.progress import quiet
-from garden_core.prose import plain, sentences, undated
+from garden_core.prose import folded, plain, sentences, undated
 from garden_core.recall.chatter import chatter
 from garden_core.recall.servable import Servable
 from garden_core.reflection.entailment import Judge
@@ -51,11 +51,10 @@ def said_already(garden: Snapshot, models: Models, text: str, nearest: Sequence[
 
 
 def _waiting(corpus: Corpus) -> Iterator[Memory]:
-    pending = {(entry, patch.file) for entry, patch in corpus.pending}
-    for mark in corpus.marks if pending else ():
-        if mark.kind == "added" and (mark.entry, mark.file) in pending:
+    for mark in corpus.pending_marks:
+        if mark.kind == "added":
             yield Memory(id=mark.memory, file=mark.file, line=1, text=mark.text)
 
 
 def _wording(text: str) -> str:
-    return " ".join(plain(undated(text)).casefold().split()).rstrip(".!。")
+    return folded(plain(undated(text))).rstrip(".!。")

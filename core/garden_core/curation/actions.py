@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Mark, Plan, Restore, Retire, Rewrite
-from garden_core.prose import counted, gist, has_words, mask, plain, shorten, unmask
+from garden_core.prose import counted, gist, has_words, mask, plain, shorten, unix_line_ends, unmask
 from garden_core.snapshot import Snapshot
 
 _QUOTED = 60
@@ -73,8 +73,7 @@ def retire(memories: Iterable[Memory]) -> Plan:
 
 
 def restore(snapshot: Snapshot, memories: Iterable[Memory]) -> Plan:
-    retired = {memory.id: memory for memory in snapshot.corpus.retired}
-    chosen = _some(memories)
+    retired, chosen = snapshot.corpus.retired_by_id, _some(memories)
     for memory in chosen:
         if memory.id not in retired:
             raise GardenError(f"{memory.id} is not retired. `garden list --retired` gives those that are.")
@@ -100,7 +99,7 @@ def _quote(memories: Sequence[Memory]) -> str:
 
 
 def _tidy(text: str, old: str = "") -> str:
-    text = re.sub(r"\r\n?", "\n", text)
+    text = unix_line_ends(text)
     if text != old:
         text = text.strip("\n").rstrip() if old[:1].isspace() else text.strip()
     if not has_words(text):

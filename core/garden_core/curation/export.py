@@ -30,7 +30,7 @@ def export(snapshot: Snapshot, ledger: Ledger) -> dict[str, Any]:
         "people": corpus.people.everyone,
         "memories": list(map(_memory, corpus.memories)),
         "retired": list(map(_memory, corpus.retired)),
-        "marks": list(map(_mark, corpus.marks)),
+        "marks": list(map(_mark, ledger.marks() if readable else ())),
         "declined": list(map(_mark, ledger.refusals() if readable else ())),
         "history": list(map(change, ledger.entries() if readable else ())),
         "problems": corpus.problems,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from garden_core.formats.blocks import Block, read_blocks
 from garden_core.formats.header import read_header
 from garden_core.memory import Memory
+from garden_core.prose import unix_line_ends
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _INTERRUPTS = re.compile(r" {0,3}(?:[-*+]|1[.)]|#{1,6})[ \t]+\S")
@@ -20,7 +21,7 @@ def split_lines(text: str) -> list[str]:
 
 def bare_lines(text: str) -> list[str]:
     """The same lines without their endings."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = unix_line_ends(text).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 

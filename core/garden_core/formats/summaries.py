@@ -2,10 +2,10 @@
 
 import re
 
-from garden_core.prose import UNSPACED, mask, plain, sentences, shorten, undated
+from garden_core.prose import UNSPACED, WORD_PART, abridged, plain, sentences
 
 LONGEST = 120
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|{WORD_PART}+")
 _CLAUSE_END = re.compile(r"((?<=\S)[;.]\s+|\s+[—–]\s+|[；。])")
 _FEWEST_WORDS = 3
 _DRAWN_FROM = 0.7
@@ -13,7 +13,7 @@ _DRAWN_FROM = 0.7
 
 
 def summary_of(text: str) -> str:
-    return shorten(plain(mask(undated(text))), LONGEST)
+    return abridged(text, LONGEST)
 
 
 def refreshed(summary: str, old: str, new: str) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from garden_core.memory import Memory
-from garden_core.prose import encodable, has_words, letters, plain, shorten, undated
+from garden_core.prose import encodable, folded, has_words, letters, plain, shorten, undated
 from garden_core.recall.candidates import Candidate, Rival, Source
 from garden_core.recall.fidelity import FIDELITIES, Closeness, allowance, excerpt
 from garden_core.recall.quoting import block, hanging, inline, safe, when
@@ -193,8 +193,7 @@ def _claim(text: str) -> str:
 
 
 def _wording(text: str) -> str:
-    """The same for copies. Signs count, as -5 is not 5."""
-    return " ".join(undated(text).casefold().split()).rstrip(".。")
+    return folded(undated(text))
 
 
 def _repeats(said: str, claim: str) -> bool:

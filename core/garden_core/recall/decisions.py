@@ -8,14 +8,14 @@ import msgspec
 
 from garden_core.memory import Memory
 from garden_core.plan import Authorship
-from garden_core.prose import mask, plain, shorten, undated
+from garden_core.prose import abridged
 from garden_core.recall.servable import Servable
 from garden_core.store.corpus import Corpus
 from garden_core.store.ledger import Ledger, StoredMark, damaged, was_read
 from garden_core.store.marks import Follower
 from garden_core.store.traces import may_repeat
 
-PREVIEW = 100
+_PREVIEW = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Decision:
 
 
 def preview(text: str) -> str:
-    return shorten(plain(mask(undated(text))), PREVIEW)
+    return abridged(text, _PREVIEW)
 
 
 def latest_decisions(corpus: Corpus, ledger: Ledger, most: int) -> list[Decision]:
@@ -60,12 +60,11 @@ def kept_decisions(corpus: Corpus) -> list[Decision]:
     if not marks:
         return []
     follower, servable = Follower(corpus.table, corpus.marks, corpus.retired), Servable(corpus)
-    waiting = {(entry, patch.file) for entry, patch in corpus.pending}
     lost = {mark.memory for mark in corpus.marks if mark.kind == "superseded"}
     decisions = []
     for mark in marks:
         row, authorship = follower.find(mark), _authorship(mark)
-        if (mark.entry, mark.file) in waiting:
+        if mark in corpus.pending_marks:
             decisions.append(Decision(mark.at, "pending", mark.text, authorship))
         elif row is not None and (text := servable.text(corpus.memories[row])):
             if mark.memory in lost:

@@ -8,13 +8,13 @@ from itertools import pairwise
 from math import log
 
 from garden_core.clock import DAY
-from garden_core.prose import FENCED, UNSPACED, plain, sentences
+from garden_core.prose import FENCED, SPACED, UNSPACED, plain, sentences
 from garden_core.recall.tokens import count_tokens
 from garden_core.settings import ContextSettings
 
 FIDELITIES = ("full", "summary", "essence", "whisper", "resonance")
 _GAP = " … "
-_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{2,}})")
+_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|({SPACED}{{2,}})")
 _STEM = 5
 _CLAUSE_END = re.compile(r"(?<=[;；])\s*|\s+[—→]\s+|(?<=[,，、])\s*(?=\D)")
 _WRAP = re.compile(r"(?m)^([^#|\n][^\n]{69,119}(?<![.!?:|。！？：]))\n[ \t]*+(?![-*+#>|\n]|\d+[.)] )")

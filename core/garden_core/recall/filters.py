@@ -7,11 +7,11 @@ from operator import attrgetter
 import numpy as np
 
 from garden_core.arrays import Flags, Ints
-from garden_core.clock import DAY, ZONE_LEAD, parse_time
+from garden_core.clock import parse_time
 from garden_core.errors import GardenError
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
-from garden_core.snapshot import Snapshot
+from garden_core.snapshot import LAYERS, Snapshot
 
 Filter = tuple[str, str]
 
@@ -26,7 +26,7 @@ FACETS: dict[str, Callable[[Snapshot, int], Iterable[str]]] = {
     "file": lambda garden, row: [garden.memories[row].file],
 }
 DATES = ("since", "before")
-_CHOICES = {"class": CLASSES, "state": STATES, "layer": ("working", "episodic", "core")}
+_CHOICES = {"class": CLASSES, "state": STATES, "layer": LAYERS}
 _TYPED = re.compile(rf'(?<!\S)({"|".join((*FACETS, *DATES))}):(?:"([^"]*)"?|(\S*))')
 
 
@@ -61,26 +61,20 @@ def _matching(garden: Snapshot, facet: str, value: str) -> Flags:
         return np.asarray(garden.scored & (garden.classes == CLASSES.index(wanted)))
     if facet == "state":
         return np.asarray(garden.decay.state == STATES.index(wanted))
+    if facet == "layer":
+        return np.asarray(garden.layers == LAYERS.index(wanted))
     if facet == "motif":
         return garden.planting.carrying({value.lower(), wanted})
-    columns, table = garden.corpus.columns, garden.corpus.table
-    if facet == "layer":
-        age = garden.now - columns["created"]
-        working = columns["stated"] & (age >= -ZONE_LEAD) & (age < DAY)
-        return np.asarray(np.where(columns["core"], 2, ~working) == _CHOICES[facet].index(wanted))
-    if facet == "topic":
-        names, name = table.values("topic", attrgetter("topic"))
-        found = _named(wanted, names, name)
-        for row in np.flatnonzero(
-            garden.planting.carrying({value.lower(), wanted}) & (columns["topic"] == 0)
-        ).tolist():
-            found[row] = garden.patterns.topic(row).casefold() == wanted
-        return found
     if facet == "person":
         return _named(wanted, *garden.planting.voices)
-    found = _named(wanted, *table.values(facet, attrgetter(facet)))
+    found = _named(wanted, *garden.corpus.table.values(facet, attrgetter(facet)))
+    # Where none is stated, the entity is the speaker and the topic is the leading motif.
+    unstated = garden.corpus.columns[facet] == 0
     if facet == "entity":
-        found |= (columns["entity"] == 0) & _named(wanted, *garden.planting.voices)
+        found |= unstated & _matching(garden, "person", value)
+    if facet == "topic":
+        for row in np.flatnonzero(unstated & _matching(garden, "motif", value)).tolist():
+            found[row] = garden.patterns.topic(row).casefold() == wanted
     return found
 
 

@@ -94,13 +94,13 @@ def _sessions_in(text: str) -> dict[str, Session]:
 
 def _current_moments(corpus: Corpus, session: Session) -> Session:
     """An edit leaves a preview stale, so each follows its memory, and goes when that is retired."""
-    servable, retired, moments = Servable(corpus), {memory.id for memory in corpus.retired}, []
+    servable, moments = Servable(corpus), []
     for moment in session.get("significant_moments", ()):
         id = str(moment.get("id"))
         if id in corpus.rows:
             text, said = servable.text(corpus.memories[corpus.rows[id]]), str(moment.get("preview", ""))
             fresh = {} if said.rstrip(".…") in " ".join(text.split()) else {"preview": preview(text)}
             moments.append(moment | fresh)
-        elif id not in retired:
+        elif id not in corpus.retired_by_id:
             moments.append(moment)
     return {"significant_moments": moments} if "significant_moments" in session else {}

@@ -39,9 +39,10 @@ class Clause:
     """Each word, in lower case and in order, with how much it tells."""
 
     @property
-    def is_idle(self) -> bool:
-        """Everyday words that ask nothing, as in "looks good, keep going"."""
-        return max(self.terms.values(), default=0) <= EVERYDAY and not _ASKING.match(self.text)
+    def most_relevance(self) -> float:
+        """Little for everyday words that ask nothing, as in "looks good, keep going"."""
+        is_idle = max(self.terms.values(), default=0) <= EVERYDAY and not _ASKING.match(self.text)
+        return 0.3 if is_idle else 1
 
 
 @dataclass(frozen=True)

@@ -85,9 +85,7 @@ class Searcher:
         close = np.max([np.zeros_like(words.own), *cosines.values()], axis=0)
         bearing = np.zeros((len(asked.clauses), len(close)), np.float32)
         for number, (clause, held) in enumerate(zip(asked.clauses, words.coverage, strict=True)):
-            bearing[number] = bearing_of(held, cosines.get(number), words.literal) * (
-                0.3 if clause.is_idle else 1
-            )
+            bearing[number] = bearing_of(held, cosines.get(number), words.literal) * clause.most_relevance
         timely, recalled = _timeliness(snapshot, asked)
         relevance = np.maximum(bearing.max(axis=0, initial=0), 0.5 * recalled)
         replies = threads.spoken * threads.above(traits["asks"] * close)
@@ -96,7 +94,7 @@ class Searcher:
         scores += _by_meaning(close, traits, threads) + _by_manner(asked, traits, threads)
         scores += 4 * relevance * (len(asked.clauses) > 1) - _FADED_PENALTY * (1 - snapshot.decay.salience)
         matches = words.holds | recalled | (np.maximum(close, replies) >= LEAST_COSINE)
-        rows = np.flatnonzero(matches & _servable(snapshot) & (among is None or among))
+        rows = np.flatnonzero(matches & _current(snapshot) & (among is None or among))
         rows = rows[np.argsort(-scores[rows], kind="stable")]
 
         if rerank and cosines and vectors and not vectors.multilingual and len(rows) > 1:
@@ -114,11 +112,12 @@ class Searcher:
         return latest[1]
 
 
-def _servable(snapshot: Snapshot) -> Flags:
+def _current(snapshot: Snapshot) -> Flags:
+    """What a person may find. `Servable` decides what of it an agent may be told."""
     corpus = snapshot.corpus
-    servable: Flags = ~corpus.columns["superseded"]
-    servable[[corpus.rows[id] for id in corpus.withheld]] = False
-    return servable
+    current: Flags = ~corpus.columns["superseded"]
+    current[[corpus.rows[id] for id in corpus.withheld]] = False
+    return current
 
 
 def _cosines(snapshot: Snapshot, query: Query, voices: list[str], models: Models) -> dict[int, Floats]:

@@ -70,10 +70,9 @@ class Servable:
 
     @cached_property
     def _edits(self) -> dict[str, list[StoredMark]]:
-        waiting = {(entry, patch.file) for entry, patch in self._corpus.pending}
         edits = defaultdict(list)
-        for mark in self._corpus.marks if waiting else ():
-            if mark.kind in ("retired", "rewritten") and (mark.entry, mark.file) in waiting:
+        for mark in self._corpus.pending_marks:
+            if mark.kind in ("retired", "rewritten"):
                 edits[mark.memory].append(mark)
         return edits
 

@@ -11,13 +11,14 @@ import numpy as np
 from garden_core.clock import DAY
 from garden_core.errors import ModelsUnavailable
 from garden_core.meaning.models import Models
-from garden_core.prose import UNSPACED, has_words
+from garden_core.prose import WORD_PART, has_words
 from garden_core.recall.candidates import Candidate, Source
 from garden_core.recall.disputes import Disputes
 from garden_core.recall.fidelity import FIDELITIES, Closeness, fidelity_at
 from garden_core.recall.loaded import Loaded
 from garden_core.recall.search import Ranking
 from garden_core.recall.servable import Servable
+from garden_core.significance.decay import STATES
 from garden_core.snapshot import Snapshot
 from garden_core.store.people import Person
 
@@ -29,6 +30,7 @@ _SMALL = 50
 """In a garden of no more memories, a word in common is seldom chance."""
 _WEIGHTY = 0.75
 """The share of the garden that a weighty memory outweighs."""
+_BEST_FIDELITY = {"active": "full", "fading": "whisper", "trace": "resonance"}
 
 Offer = tuple[int, Source, float, str]
 """A row, its source, its relevance by that source, and the person whom it is about."""
@@ -137,9 +139,8 @@ class Sources:
 
     def _by_tag(self) -> Iterator[Offer]:
         """A tag is its writer's own word for the subject, so a prompt that names it matches."""
-        for row in self._ranked[self._relevance[self._ranked] < self._settings.relevant][
-            : self._most
-        ].tolist():
+        unmatched = self._ranked[self._relevance[self._ranked] < self._settings.relevant]
+        for row in unmatched[: self._most].tolist():
             memory = self._garden.memories[row]
             if any(self._names(tag) for tag in memory.tags if tag != memory.sector) and self._may_serve(row):
                 yield row, "motif", self._settings.relevant, ""
@@ -168,11 +169,11 @@ class Sources:
                 yield row, "historical", relevance[row], ""
 
     def _names(self, motif: str) -> bool:
-        prompt, motif, letter = self._prompt.casefold(), motif.casefold(), rf"[^\W{UNSPACED}]"
+        prompt, motif = self._prompt.casefold(), motif.casefold()
         return (
             motif in prompt
             and not self._garden.corpus.people.get(motif)
-            and bool(re.search(rf"(?<!{letter}){re.escape(motif)}s?(?!{letter})", prompt))
+            and bool(re.search(rf"(?<!{WORD_PART}){re.escape(motif)}s?(?!{WORD_PART})", prompt))
         )
 
     def _score(self, offer: Offer) -> float:
@@ -211,7 +212,8 @@ class Sources:
         """By age, and lower for what has faded early. A guessed date never makes a memory brand new."""
         memory, state = self._garden.memories[row], int(self._garden.decay.state[row])
         by_age = fidelity_at(self._garden.now - memory.created, self._settings)
-        return max(by_age, int(memory.dated != "stated"), len(FIDELITIES) - 3 + state if state else 0)
+        by_state = FIDELITIES.index(_BEST_FIDELITY[STATES[state]])
+        return max(by_age, by_state, int(memory.dated != "stated"))
 
     def _is_loaded(self, row: int) -> bool:
         memory = self._garden.memories[row]

@@ -114,10 +114,15 @@ def _coverage(clause: Clause, presence: dict[str, tuple[Ints, Floats]], size: in
     for word, telling in clause.terms.items():
         if word in presence:
             rows, present = presence[word]
-            telling *= min(1, 0.3 + 0.25 * np.log((size + 20) / len(rows)))
+            telling *= telling_left(len(rows), size)
             held[rows] += telling * present
         total += telling
     return coverage_of(held, total)
+
+
+def telling_left(holders: int, size: int) -> float:
+    """The share of what a word tells that is left when so many of a garden's memories hold it."""
+    return float(min(1, 0.3 + 0.25 * np.log((size + 20) / holders)))
 
 
 def coverage_of(held: Floats, total: float) -> Floats:

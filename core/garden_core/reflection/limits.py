@@ -27,12 +27,12 @@ class _Drafted:
         return "".join(self._draft.lines(file))
 
     def header(self, file: str) -> Header:
-        return read_header([line.rstrip("\r\n") for line in self._draft.lines(file)], as_yaml=True)
+        return read_header(self._draft.lines(file))
 
 
 def room_after(corpus: Corpus, proposals: Iterable[Proposal]) -> int | None:
     """How much more the agent would load after these; None for no limit. Raises if they cannot apply."""
-    plan = Plan("", tuple(step for proposal in proposals for step in proposal.plan.steps))
+    plan = Plan.joined("", (proposal.plan for proposal in proposals))
     return corpus.format.core_room(_Drafted(corpus, plan))
 
 
@@ -47,9 +47,8 @@ def unattended(corpus: Corpus, proposals: Sequence[Proposal]) -> list[Proposal]:
     taken: Counter[str] = Counter()
     chosen, growth = set(), 0
     for proposal in sorted(proposals, key=lambda proposal: proposal.kind == "insight"):
-        more = taken + Counter(
-            map(_listed_in, proposal.memories if proposal.kind == "trim" else proposal.taken)
-        )
+        leaving = proposal.memories if proposal.kind == "trim" else proposal.taken
+        more = taken + Counter(map(_listed_in, leaving))
         too_much = any(count > _UNATTENDED_SHARE * entries[file] for file, count in more.items())
         grows = proposal.kind == "insight" and growth + proposal.growth > 0
         if proposal.safe and not too_much and not grows:

@@ -1,13 +1,12 @@
 """One change that a cycle suggests, which a person accepts, rejects or rewords."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Evict, Plan, Retire, Rewrite, Shelve, Step
-from garden_core.prose import has_words, undated
+from garden_core.prose import has_words, undated, unix_line_ends
 
 Kind = Literal["merge", "insight", "promote", "distil", "formative", "fade", "limit", "trim"]
 
@@ -32,7 +31,7 @@ class Proposal:
     """What a rejection remembers besides the id, so that it does not return in another shape."""
 
     def reworded(self, text: str) -> "Proposal":
-        text = re.sub(r"\r\n?", "\n", text).strip()
+        text = unix_line_ends(text).strip()
         if not self.text:
             raise GardenError(f"A {self.kind} proposal has no wording to change. Accept or reject it.")
         if not has_words(text):

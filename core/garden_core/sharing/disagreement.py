@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from garden_core.memory import Memory
-from garden_core.prose import plain, undated
+from garden_core.prose import folded, plain, undated
 from garden_core.recall.candidates import Candidate, Rival
 from garden_core.review.claims import claims_of
 from garden_core.review.findings import Claim
@@ -51,8 +51,7 @@ def _wording(text: str) -> Wording:
 
 
 def _said(text: str) -> str:
-    """Signs count, as -5 is not 5."""
-    return " ".join(plain(undated(text)).casefold().split()).rstrip(".。")
+    return folded(plain(undated(text)))
 
 
 def _subject(claim: Claim) -> tuple[str, ...]:

@@ -1,15 +1,13 @@
 """Open a folder or a server, whichever is named."""
 
-import os
 import time
 from pathlib import Path
 
 from garden_core.clock import Clock
 from garden_core.garden import Garden
-from garden_core.places import config_dir, existing_folder
-from garden_core.settings import UserSettings
+from garden_core.places import existing_folder, real_path
 from garden_core.sharing.address import is_url
-from garden_core.store.corpus import read_settings
+from garden_core.store.corpus import read_user_settings
 
 
 def open_garden(
@@ -21,8 +19,8 @@ def open_garden(
 
         return SharedGarden(str(place), clock=clock)
     root = existing_folder(place)
-    for folder, sharing in read_settings(UserSettings, config_dir() / "config.toml").sharing.items():
-        if Path(os.path.realpath(os.path.expanduser(folder))) == root:  # noqa: PTH111 - never raises
+    for folder, sharing in read_user_settings().sharing.items():
+        if real_path(folder) == root:
             from garden_core.sharing.member import Member
 
             return Member(root, sharing, format=format, clock=clock, watched=watched)

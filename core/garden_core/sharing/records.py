@@ -1,24 +1,21 @@
 """Shared memories as JSON-ready records, with the keys of a folder's own and their garden."""
 
-import numpy as np
-
-from garden_core.records import Record, retired_record
+from garden_core.records import Record, unscored_record
 from garden_core.sharing.reading import SETTINGS, Shared
 from garden_core.sharing.search import Found
-from garden_core.significance.decay import STATES
-from garden_core.significance.resonance import CLASSES
+from garden_core.significance.decay import STATES, state_of
+from garden_core.significance.resonance import CLASSES, class_of
 
 
 def shared_record(shared: Shared, now: float) -> Record:
-    classes, states = SETTINGS.resonance, SETTINGS.decay
     salience, resonance = shared.salience(now), shared.scores.resonance
-    return retired_record(shared.memory) | {
+    return unscored_record(shared.memory) | {
         "garden": shared.garden,
         "salience": round(salience, 6),
-        "state": STATES[np.digitize(salience, [states.active, states.fading])],
+        "state": STATES[state_of(salience, SETTINGS.decay)],
         "weight": round(shared.scores.weight, 6),
         "resonance": round(resonance, 6),
-        "class": CLASSES[np.digitize(resonance, [classes.humming, classes.resonant, classes.harmonic])],
+        "class": CLASSES[class_of(resonance, SETTINGS.resonance)],
         "partial": False,
     }
 

@@ -15,7 +15,7 @@ from garden_core.prose import has_words, mask
 from garden_core.recall.context import query_of
 from garden_core.recall.query import Query, read_query
 from garden_core.recall.search import LEAST_COSINE, MULTILINGUAL_EXCESS, bearing_of, is_latin
-from garden_core.recall.wording import coverage_of
+from garden_core.recall.wording import coverage_of, telling_left
 from garden_core.settings import ModelSettings
 from garden_core.sharing.address import Address
 from garden_core.sharing.reading import COLUMNS, Plot, Shared, decoded, plots
@@ -24,8 +24,6 @@ from garden_core.sharing.terms import asked
 
 MOST_HITS = 1_000
 _FADED_PENALTY = 0.05
-_IDLE = 0.3
-"""What is left of the relevance to a query that asks nothing."""
 _BRIEF_BYTES = 600
 """A longer note may hold a word only in passing."""
 _SPARE = 10
@@ -149,7 +147,7 @@ class _Words:
 
     def relevance(self, holds: Flags, lengths: Floats, cosines: Floats | None) -> Floats:
         """As in a folder: that of the clause on which each memory bears most."""
-        rarity = np.minimum(1, 0.3 + 0.25 * np.log((self._size + 20) / np.array([*self._holders.values()])))
+        rarity = np.array([telling_left(holders, self._size) for holders in self._holders.values()])
         presence = holds * rarity * (lengths[:, None] / _BRIEF_BYTES).clip(1) ** -0.25
         best = np.zeros(len(holds))
         for clause in self._query.clauses:
@@ -157,7 +155,7 @@ class _Words:
             held = presence @ [sum(shares[term] for term in terms) for terms in self._terms.values()]
             coverage = coverage_of(held, sum(clause.terms.values()))
             own = bearing_of(coverage, cosines, np.zeros(len(holds), bool))
-            best = np.maximum(best, own * (_IDLE if clause.is_idle else 1))
+            best = np.maximum(best, own * clause.most_relevance)
         return best
 
     def tries(self, read: int) -> list[str]:

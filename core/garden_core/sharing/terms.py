@@ -5,11 +5,11 @@ from itertools import pairwise
 from unicodedata import normalize
 
 from garden_core.memory import Memory
-from garden_core.prose import UNSPACED
+from garden_core.prose import SPACED, UNSPACED
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Indic vowel signs are part of a word, though `\w` omits them.
-_RUN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_RUN = re.compile(rf"([{UNSPACED}]+)|((?:{SPACED}|[\u0900-\u0963\u0966-\u0dff])+)")
 _MOST_BYTES = 500_000
 """A tsvector holds a megabyte."""
 

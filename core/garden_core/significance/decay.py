@@ -21,6 +21,11 @@ def salience(rate: Floats | float, days: Floats, settings: DecaySettings) -> Flo
     return np.asarray(settings.floor + (1 - settings.floor) * np.exp(-rate * days.clip(0)))
 
 
+def state_of(salience: Floats | float, settings: DecaySettings) -> Ints:
+    """An index into STATES."""
+    return np.asarray(np.digitize(salience, [settings.active, settings.fading]))
+
+
 def days_until(level: float, rate: float, settings: DecaySettings) -> float:
     """How long salience takes to fall from 1 to this level."""
     return float(np.log((1 - settings.floor) / (level - settings.floor)) / rate)
@@ -66,5 +71,4 @@ class Decay:
 
     @cached_property
     def state(self) -> Ints:
-        """An index into STATES."""
-        return np.digitize(self.salience, [self.settings.active, self.settings.fading])
+        return state_of(self.salience, self.settings)

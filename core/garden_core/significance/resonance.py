@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from garden_core.arrays import Flags, Floats, Ints, saturate
+from garden_core.settings import ResonanceSettings
 from garden_core.significance.web import Web
 
 CLASSES = ("silent", "humming", "resonant", "harmonic")
@@ -30,6 +31,11 @@ class Scores:
     gravity: Floats
     resonance: Floats
     arrival: Floats
+
+
+def class_of(resonance: Floats | float, settings: ResonanceSettings) -> Ints:
+    """An index into CLASSES."""
+    return np.asarray(np.digitize(resonance, [settings.humming, settings.resonant, settings.harmonic]))
 
 
 def score(web: Web, now: float, recalled: Ints, times: Floats) -> Scores:

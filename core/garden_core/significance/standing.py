@@ -9,7 +9,7 @@ import numpy as np
 from garden_core.arrays import NOBODY, Flags, Floats, Ints, places, spread
 from garden_core.clock import DAY
 from garden_core.significance.decay import Decay
-from garden_core.significance.resonance import Scores, score
+from garden_core.significance.resonance import Scores, class_of, score
 from garden_core.significance.timeline import Timeline
 from garden_core.significance.web import Web, originals
 from garden_core.store.corpus import Corpus
@@ -153,9 +153,7 @@ class Standing:
 
     @cached_property
     def classes(self) -> Ints:
-        """An index into CLASSES."""
-        limits = self.corpus.settings.resonance
-        return np.digitize(self.resonance, [limits.humming, limits.resonant, limits.harmonic])
+        return class_of(self.resonance, self.corpus.settings.resonance)
 
     @cached_property
     def stale(self) -> Flags:

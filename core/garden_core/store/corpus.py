@@ -16,8 +16,8 @@ from garden_core.formats import Format
 from garden_core.formats.base import IndexFault, Unloaded
 from garden_core.formats.plain import Plain
 from garden_core.memory import Memory, Problem
-from garden_core.places import STATE
-from garden_core.settings import S, Settings, parse_settings
+from garden_core.places import STATE, config_dir
+from garden_core.settings import S, Settings, UserSettings, parse_settings
 from garden_core.store.columns import Columns, Lens, hashed
 from garden_core.store.encoding import read_text
 from garden_core.store.ledger import StoredMark
@@ -41,6 +41,7 @@ class Corpus:
     unloaded: tuple[Unloaded, ...]
     core_room: int | None
     marks: tuple[StoredMark, ...]
+    """Those in force, but for the recalls, which each memory has itself."""
     pending: tuple[tuple[int, Patch], ...]
     """Edits that the agent has yet to make, each with its journal entry."""
     find_index_faults: Callable[[], list[IndexFault]] = field(default=list, compare=False)
@@ -75,16 +76,25 @@ class Corpus:
         return dict(zip(map(attrgetter("id"), self.memories), range(len(self.memories)), strict=True))
 
     @cached_property
+    def retired_by_id(self) -> dict[str, Memory]:
+        return {memory.id: memory for memory in self.retired}
+
+    @cached_property
     def verdicts(self) -> frozenset[str]:
         """The keys of the questions that a person has settled."""
         return frozenset(mark.value for mark in self.marks if mark.kind == "verdict")
 
     @cached_property
+    def pending_marks(self) -> list[StoredMark]:
+        """The marks of the edits that the agent has yet to make."""
+        edits = {(entry, patch.file) for entry, patch in self.pending}
+        return [mark for mark in self.marks if (mark.entry, mark.file) in edits] if edits else []
+
+    @cached_property
     def awaiting(self) -> frozenset[str]:
         """The ids of the memories that a pending edit will change."""
-        edits = {(entry, patch.file) for entry, patch in self.pending}
-        changed = (mark for mark in self.marks if mark.kind in ("retired", "rewritten", "fields"))
-        return frozenset(mark.memory for mark in changed if (mark.entry, mark.file) in edits)
+        changing = ("retired", "rewritten", "fields")
+        return frozenset(mark.memory for mark in self.pending_marks if mark.kind in changing)
 
     @cached_property
     def withheld(self) -> frozenset[str]:
@@ -106,6 +116,13 @@ class Corpus:
     def _ids(self) -> Ints:
         return np.array(self.columns["id"])
 
+    def retired_memory(self, id: str) -> Memory:
+        if id in self.retired_by_id:
+            return self.retired_by_id[id]
+        if id in self.rows:
+            raise GardenError(f"{id} is not retired. Retire it first.")
+        raise GardenError(f"No retired memory has the id {id}. `garden list --retired` gives the ids.")
+
     def holds(self, memory: Memory) -> bool:
         """Whether a memory from an earlier reading is still here with the same text."""
         row = self.rows.get(memory.id)
@@ -119,3 +136,7 @@ def read_settings(kind: type[S], path: Path) -> S:
         raise GardenError(
             f"The settings in {path} cannot be used: {error}. Repair or remove the file."
         ) from error
+
+
+def read_user_settings() -> UserSettings:
+    return read_settings(UserSettings, config_dir() / "config.toml")

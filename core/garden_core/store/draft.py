@@ -39,7 +39,7 @@ class Draft:
         self._root, self._format = root, format
         self._files = Workspace(root)
         self._ledger = Ledger(root)
-        self._graves = graves_in(self._ledger.marks())
+        self._graves = graves_in(self._ledger.deeds())
         self._became: dict[str, list[Memory]] = {}
         """What each edited memory is now, by its id."""
         self.marks = steps(Mark)

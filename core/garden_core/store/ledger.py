@@ -6,13 +6,14 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from garden_core.clock import DAY, iso
+from garden_core.clock import DAY, iso, parse_time
 from garden_core.errors import GardenError
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, locate
@@ -82,7 +83,7 @@ class Ledger:
             return [Entry(*row) for row in db.execute(query, (state,))]
 
     def marks(self, *, in_force: bool = True) -> list[StoredMark]:
-        """Oldest first. Refusals are many and change nothing, so they are asked for apart."""
+        """All but the refusals, oldest first. `deeds` and `recalls` say the same in far less time."""
         query = (
             "SELECT marks.* FROM marks LEFT JOIN entries ON entries.id = entry"
             " WHERE kind != 'declined' AND (entry IS NULL OR state = 'done' OR NOT ?) ORDER BY marks.rowid"
@@ -95,6 +96,32 @@ class Ledger:
                     text = recalled[memory] = text or recalled.get(memory, "")
                 marks.append(StoredMark(entry, at, kind, memory, file, text, value))
         return marks
+
+    def deeds(self) -> list[StoredMark]:
+        """The marks in force but for recalls and refusals, oldest first."""
+        query = (
+            "SELECT marks.* FROM marks JOIN entries ON entries.id = entry"
+            " WHERE state = 'done' AND kind != 'recall' ORDER BY marks.rowid"
+        )
+        with self._open() as db:
+            return [StoredMark(*row) for row in db.execute(query)]
+
+    def recalls(self) -> dict[StoredMark, list[float]]:
+        """The times of the recalls in force. All that `note_recalls` kept of a memory are under one mark."""
+        # Beside max(), SQLite takes the other columns from the same row: the first, which alone has the text.
+        noted = (
+            "SELECT NULL, at, kind, memory, file, max(text), value, group_concat(CAST(at AS INTEGER))"
+            " FROM marks WHERE entry IS NULL AND kind = 'recall' GROUP BY memory"
+        )
+        journalled = (
+            "SELECT marks.* FROM marks JOIN entries ON entries.id = entry"
+            " WHERE state = 'done' AND kind = 'recall' ORDER BY marks.rowid"
+        )
+        with self._open() as db:
+            found = {StoredMark(*row): [*map(float, times.split(","))] for *row, times in db.execute(noted)}
+            for mark in starmap(StoredMark, db.execute(journalled)):
+                found[mark] = [parse_time(mark.value) or mark.at]
+        return found
 
     def refusals(self, most: int = -1) -> list[StoredMark]:
         """The fragments that were declined, newest first."""

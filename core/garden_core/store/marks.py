@@ -1,13 +1,13 @@
 """Lay the ledger's marks over the memories, following each through renames and small edits."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from garden_core.clock import parse_time
 from garden_core.formats.plain import CORE_PRIORITY
 from garden_core.memory import Memory
 from garden_core.store.ledger import StoredMark, damaged
@@ -81,24 +81,18 @@ def _most_alike(text: str, others: dict[int, str]) -> int | None:
     return alike[2] if alike else None
 
 
+@dataclass(frozen=True)
 class Marks:
-    """The marks in force. Nearly all are recalls, so those of each memory are gathered once."""
+    """The marks in force."""
 
-    def __init__(self, marks: Sequence[StoredMark] = ()) -> None:
-        self.all = tuple(marks)
-        self.deeds = [mark for mark in marks if mark.kind != "recall"]
-        recalls = defaultdict(list)
-        for mark in marks:
-            if mark.kind == "recall":
-                recalls[mark.memory, mark.text].append(mark)
-        time_of = cache(parse_time)
-        self._recalls = {own[0]: [time_of(m.value) or m.at for m in own] for own in recalls.values()}
+    deeds: tuple[StoredMark, ...]
+    recalls: Mapping[StoredMark, list[float]]
 
     def laid_over(self, table: Table, retired: Sequence[Memory]) -> Table:
         deeds = self.deeds
         table = table.without(table.holding("id", (mark.memory for mark in deeds if mark.kind == "label")))
         # Recalls come last, since the others look further for their memory.
-        marks = [*deeds, *self._recalls]
+        marks = [*deeds, *self.recalls]
         follower = Follower(table, marks, retired)
         about = (mark for mark in marks if mark.memory and mark.kind not in _JOURNAL_ONLY)
         found = [(mark, row) for mark in about if (row := follower.find(mark)) is not None]
@@ -108,7 +102,7 @@ class Marks:
         recalls: dict[int, list[float]] = defaultdict(list)
         for mark, row in found:
             if mark.kind == "recall":
-                recalls[row] += self._recalls[mark]
+                recalls[row] += self.recalls[mark]
                 continue
             # A source that lost a contradiction keeps the id under which it lost.
             follows = mark.kind == "link" or (mark.kind == "source" and mark.value not in superseded)

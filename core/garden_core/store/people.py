@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ from garden_core.errors import GardenError
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, locate
 from garden_core.plan import Plan, Revise
-from garden_core.prose import UNSPACED
+from garden_core.prose import WORD_PART
 from garden_core.settings import Share
 from garden_core.store.encoding import read_text
 
@@ -29,22 +29,7 @@ FILES = (
     "memory/relational_identity.toml",
     GARDEN_FILE,
 )
-_LETTER = rf"[^\W{UNSPACED}]"
-_ALSO_WORDS = (
-    "will",
-    "may",
-    "mark",
-    "bill",
-    "june",
-    "april",
-    "max",
-    "rose",
-    "hope",
-    "grant",
-    "an",
-    "so",
-    "me",
-)
+_ALSO_WORDS = "will may mark bill june april max rose hope grant an so me".split()  # noqa: SIM905
 _SPEAKS = r"(?:said|says|told|tells|reports|reported|wrote|writes|thinks|asked|asks)\b|说|表示"
 
 
@@ -68,11 +53,9 @@ class People:
         return unknown if person is None or person.trust is None else person.trust
 
     def with_trust(self, name: str, trust: float) -> "People":
-        known = self.get(name)
-        changed = Person(known.name, trust, known.about, known.file) if known else Person(name, trust)
-        if known is None:
-            return People((*self.everyone, changed))
-        return People(tuple(changed if person is known else person for person in self.everyone))
+        if (known := self.get(name)) is None:
+            return People((*self.everyone, Person(name, trust)))
+        return People(tuple(replace(known, trust=trust) if each is known else each for each in self.everyone))
 
     def speaker(self, memory: Memory) -> str:
         """The stated speaker, else the known person whom it is attributed to or first names."""
@@ -125,7 +108,7 @@ class People:
         forms = {form for form in forms if self.get(form)}
         names = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
         return re.compile(
-            rf"(?P<cited>(?i:according to|per) )?(?<!{_LETTER})(?P<name>{names})(?!{_LETTER})"
+            rf"(?P<cited>(?i:according to|per) )?(?<!{WORD_PART})(?P<name>{names})(?!{WORD_PART})"
             rf"(?P<speaks> ?(?:{_SPEAKS}))?"
         )
 

@@ -7,7 +7,6 @@ from functools import partial
 import msgspec
 from rapidfuzz import fuzz
 
-from garden_core.errors import GardenError
 from garden_core.formats.child1 import MANIFEST
 from garden_core.formats.editing import split_lines
 from garden_core.formats.provenance import is_tracked
@@ -27,7 +26,7 @@ class Purge:
     def __init__(self, ledger: Ledger, corpus: Corpus, memory: Memory) -> None:
         self._ledger, self._memory = ledger, memory
         marks = ledger.marks(in_force=False)
-        grave = next((g for g in graves_in(ledger.marks()) if g.memory.text == memory.text), None)
+        grave = next((g for g in graves_in(ledger.deeds()) if g.memory.text == memory.text), None)
         self._format = grave.owner(corpus.format) if grave else corpus.format
         self.wordings = _wordings(memory, marks)
         self._homes = {memory.file, *(mark.file for mark in marks if mark.text in self.wordings)}
@@ -129,15 +128,6 @@ class Purge:
 
 def _revise(files: Workspace, file: str, revise: Callable[[str], str]) -> None:
     files.lines(file)[:] = split_lines(revise(files.text(file)))
-
-
-def retired_memory(corpus: Corpus, id: str) -> Memory:
-    for memory in corpus.retired:
-        if memory.id == id:
-            return memory
-    if id in corpus.rows:
-        raise GardenError(f"{id} is not retired. Retire it first.")
-    raise GardenError(f"No retired memory has the id {id}. `garden list --retired` gives the ids.")
 
 
 def _wordings(memory: Memory, marks: Sequence[StoredMark]) -> set[str]:

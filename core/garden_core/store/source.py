@@ -33,6 +33,7 @@ from garden_core.store.table import Table
 
 _SHELVED = "reading"
 _VAST = 5_000
+_NO_MARKS = Marks((), {})
 _LISTED = ("files", "folders", "links", "unsettled", "header_keys", "problems")
 """What a folder knows from its last look."""
 
@@ -69,10 +70,10 @@ class Source:
         self._settings = self._read_settings()
         self._reader = self._shelved_reader()
         self._unshelved, self._era = False, self._shelf.era()
-        self._marks: tuple[Stamp | None, Marks] = None, Marks()
+        self._marks: tuple[Stamp | None, Marks] = None, _NO_MARKS
         """With the stamp of the ledger that they were read from, if that can be relied on."""
-        self._last: tuple[Table, Corpus] | None = None
-        """What the files said at the last look, and the corpus made of it."""
+        self._last: tuple[Table, Marks, Corpus] | None = None
+        """What the files and the ledger said at the last look, and the corpus made of it."""
 
     @property
     def is_vast(self) -> bool:
@@ -103,7 +104,7 @@ class Source:
             marks, pending = self._read_marks(), tuple(self.ledger.pending())
             table, retired = self._marked(found, marks)
         except GardenError as error:
-            marks, pending = Marks(), ()
+            marks, pending = _NO_MARKS, ()
             table, retired = self._marked(found, marks)
             problems.append(Problem(ledger.FILE, str(error).replace(ledger.FILE, "it", 1)))
         corpus = Corpus(
@@ -120,14 +121,14 @@ class Source:
             ),
             unloaded=tuple(reader.format.unloaded(folder)),
             core_room=reader.format.core_room(folder),
-            marks=marks.all,
+            marks=marks.deeds,
             pending=pending,
             find_index_faults=partial(reader.format.index_faults, copy(folder), found.memories),
         )
-        last = self._last[1] if self._last else None
+        last = self._last[2] if self._last else None
         if last and corpus == last and (not changed or corpus.index_faults == last.index_faults):
             corpus = last
-        self._last = found, corpus
+        self._last = found, marks, corpus
         return corpus
 
     def shelve(self, era: bytes) -> None:
@@ -173,17 +174,20 @@ class Source:
 
     def _read_marks(self) -> Marks:
         """A year of recalls is too many to read at each look."""
+        if not self.ledger.exists():
+            return _NO_MARKS
         started, stamp, path = time.time_ns(), None, self._folder.root / ledger.FILE
         with suppress(OSError):
             if not Path(f"{path}-wal").exists():  # another program's commits would lie there
                 stamp = Stamp.of(path.stat())
         if stamp is None or stamp != self._marks[0]:
-            self._marks = stamp if stamp and stamp.is_settled(started) else None, Marks(self.ledger.marks())
+            marks = Marks(tuple(self.ledger.deeds()), self.ledger.recalls())
+            self._marks = stamp if stamp and stamp.is_settled(started) else None, marks
         return self._marks[1]
 
     def _marked(self, found: Table, marks: Marks) -> tuple[Table, tuple[Memory, ...]]:
-        if self._last and self._last[0] is found and (last := self._last[1]).marks == marks.all:
-            return last.table, last.retired
+        if self._last and self._last[:2] == (found, marks):
+            return self._last[2].table, self._last[2].retired
         living, retired = living_and_retired(found, graves_in(marks.deeds))
         return marks.laid_over(living, retired), tuple(retired)
 

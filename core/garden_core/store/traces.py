@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterable
 
 from garden_core.memory import Memory
-from garden_core.prose import UNSPACED, letters, mask, plain, undated
+from garden_core.prose import SPACED, UNSPACED, letters, mask, plain, undated
 
 _INSIGHT_LINE = re.compile(r"(?m)^[ \t]*- (?:[\d-]{10} )?“(.+)”(?: \[\[.+\]\])?$")
 _QUOTATION = re.compile(r"“(.+?)”(?= and “| to “|$)")
 _PREVIEW = re.compile(r'preview = "((?:[^"\\]|\\.)*)"')
 _PIECE_END = re.compile(r"[“”`…]| · ")
-_WORD = re.compile(rf"[{UNSPACED}]{{2}}|\d+|[^\W_{UNSPACED}]{{4,}}")
+_WORD = re.compile(rf"[{UNSPACED}]{{2}}|\d+|{SPACED}{{4,}}")
 _OPENING, _TELLING = 30, 12
 """How many letters it takes to know a text by its opening, and to know a piece of it."""
 

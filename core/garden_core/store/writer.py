@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from garden_core.clock import DAY
 from garden_core.errors import Conflict, GardenError
 from garden_core.formats import Format, recognise
 from garden_core.formats.provenance import is_tracked
@@ -45,9 +44,8 @@ class Writer:
             draft = Draft(self._root, format, plan)
             patches = draft.patches()
             self._require_writable(patches)
-            entry = Entry(
-                self._ledger.begin(now, plan.summary, patches, draft.marks), now, plan.summary, "done"
-            )
+            id = self._ledger.begin(now, plan.summary, patches, draft.marks)
+            entry = Entry(id, now, plan.summary, "done")
             try:
                 self._write(format, patches, plan.summary)
                 self._ledger.set_state(entry.id, "done")
@@ -56,13 +54,12 @@ class Writer:
                     self._take_back(format, patches, entry)
                     self._ledger.forget(entry.id)
                 raise
-        return Change(
-            entry, patches, tuple(m.memory.id for m in draft.marks if m.memory and m.kind == "added")
-        )
+        added = (mark.memory.id for mark in draft.marks if mark.memory and mark.kind == "added")
+        return Change(entry, patches, tuple(added))
 
     def undo(self, format: Format, id: int | None = None) -> Change:
         """Take back an entry, or the latest that is still in force."""
-        self._in_force(id)
+        self._in_force(id)  # a refusal must leave no trace in the folder
         with self.turn(format):
             entry = self._in_force(id)
             self._require_no_successor(entry)
@@ -82,7 +79,7 @@ class Writer:
 
     def note_recalls(self, memories: Sequence[Memory], now: float) -> bool:
         """Whether any was new today, and was noted."""
-        fresh = [m for m in memories if all(time // DAY != now // DAY for time in m.recalls)]
+        fresh = [memory for memory in memories if not memory.was_recalled_on(now)]
         return bool(fresh) and self._if_possible(lambda: self._ledger.note_recalls(now, fresh))
 
     def note_refusal(self, now: float, about: str, text: str, value: str) -> None:
@@ -140,15 +137,13 @@ class Writer:
                 return entry
             if entry.id == id:
                 raise GardenError(f"Entry {id} has been undone already.")
-        raise GardenError(
-            "There is nothing to undo."
-            if id is None
-            else f"There is no entry {id}. `garden history` lists them."
-        )
+        if id is None:
+            raise GardenError("There is nothing to undo.")
+        raise GardenError(f"There is no entry {id}. `garden history` lists them.")
 
     def _require_no_successor(self, entry: Entry) -> None:
         """Undoing the addition of what was retired since, say, would leave half of each change."""
-        moves = [mark for mark in self._ledger.marks() if mark.kind in _MOVES]
+        moves = [mark for mark in self._ledger.deeds() if mark.kind in _MOVES]
         own = {(mark.memory, mark.text) for mark in moves if mark.entry == entry.id}
         for mark in reversed(moves):
             if (mark.entry or 0) > entry.id and (mark.memory, mark.text) in own:
