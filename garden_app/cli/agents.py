@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,7 +23,10 @@ from garden_core.clock import Clock
 from garden_core.errors import GardenError, ModelsUnavailable
 from garden_core.prose import counted
 
-_MOST_BYTES = 2_000_000
+if TYPE_CHECKING:
+    from garden_core.recall.context import Context
+
+_MOST_CHARACTERS = 2_000_000
 budget_option = click.option("--budget", type=click.IntRange(0), metavar="TOKENS", help="The most to give.")
 
 
@@ -58,14 +62,20 @@ def context(
     def for_people() -> None:
         if found.text:
             say(found.text)
-        facts = [f"{found.tokens:,} of {counted(found.budget, 'token')}"]
-        facts += [f"no room for {counted(found.left_out, 'more memory')}"] * bool(found.left_out)
-        facts += [f"the agent loads {len(found.loaded):,} more itself"] * bool(found.loaded)
-        say(
-            "; ".join(facts) + "." if found.text or facts[1:] else "Nothing bears on that prompt.", aside=True
-        )
+        say(_account(found), aside=True)
 
     run.answer(context_record(found) | {"partial": not run.garden.snapshot.reviewed}, for_people)
+
+
+def _account(found: "Context") -> str:
+    if not (found.text or found.left_out or found.loaded):
+        return "Nothing bears on that prompt."
+    facts = [f"{found.tokens:,} of {counted(found.budget, 'token')}"]
+    if found.left_out:
+        facts.append(f"no room for {counted(found.left_out, 'more memory')}")
+    if found.loaded:
+        facts.append(f"the agent loads {len(found.loaded):,} more itself")
+    return "; ".join(facts) + "."
 
 
 @garden_command()
@@ -81,11 +91,13 @@ def consider(run: Run) -> None:
     if sys.stdin.isatty():
         raise click.UsageError("Pipe the fragment in as JSON", click.get_current_context())
     try:
-        given = sys.stdin.read(_MOST_BYTES + 1)
+        given = sys.stdin.read(_MOST_CHARACTERS + 1)
     except UnicodeError:
         raise GardenError("The fragment is not valid text. Give it as UTF-8.") from None
-    if len(given) > _MOST_BYTES:
-        raise GardenError(f"The fragment is over {_MOST_BYTES:,} characters. Offer the part that matters.")
+    if len(given) > _MOST_CHARACTERS:
+        raise GardenError(
+            f"The fragment is over {_MOST_CHARACTERS:,} characters. Offer the part that matters."
+        )
     fragment = read_fragment(given)
     with ProgressLine() as progress:
         decision = run.garden.consider(fragment, progress)

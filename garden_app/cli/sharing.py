@@ -4,7 +4,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from threading import Event
 from typing import TYPE_CHECKING, Any, cast
 
@@ -91,12 +91,12 @@ def _publish(run: Run, publisher: "Publisher", core: Collection[str], watch: boo
 
     check_named(run.garden.snapshot, core)
     run.report_problems()
-    if not (watch and yes):
+    is_service = watch and yes  # which may start before its server does
+    if not is_service:
         publisher.published()  # a wrong URL is found before the models run
     with ProgressLine() as progress:
         parcel = pack(run.garden.settle(progress), core)
-    # A service may start before its server does.
-    with suppress(*[Unreachable] * (watch and yes)):
+    with suppress(Unreachable) if is_service else nullcontext():
         difference = publisher.compare(parcel)
         if difference or watch:
             _summarise(publisher, parcel, difference, watch)
@@ -173,12 +173,13 @@ def _watch(run: Run, publisher: "Publisher", core: Collection[str]) -> None:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say("Watching. Ctrl-C stops, and leaves the garden published.", aside=True)
-    trouble: str | None = None
+    trouble: str | None = None  # of the last round: None before the first, and "" after a good one
     with suppress(KeyboardInterrupt):
         for outcome in keep_published(run.garden, publisher, core, Event()):
             if isinstance(outcome, GardenError):
-                if trouble != (trouble := str(outcome)):
-                    say(f"garden: {trouble} Trying again.", aside=True)
+                if trouble != str(outcome):
+                    say(f"garden: {outcome} Trying again.", aside=True)
+                trouble = str(outcome)
             elif outcome or trouble != "":
                 trouble = ""
                 news = f"{iso(run.garden.clock())}  {_changes(outcome) or 'up to date'}"
@@ -255,7 +256,8 @@ def _search(
             hits = garden.find(line.strip(), limit, gardens=person, by_meaning=by_meaning)
         except ModelsUnavailable as error:
             say(f"garden: Searching by keyword only. {error}", aside=True)
-            hits = garden.find(line.strip(), limit, gardens=person, by_meaning=(by_meaning := False))
+            by_meaning = False
+            hits = garden.find(line.strip(), limit, gardens=person, by_meaning=False)
         if run.as_json:
             click.echo(msgspec.json.encode([found_record(hit, garden.clock()) for hit in hits]))
             continue

@@ -17,10 +17,8 @@ def with_generated_files(plan: Plan, snapshot: Snapshot) -> Plan:
         return plan
     ids, traces, kinds = {m.id for m in changed}, Traces(changed), {mark.kind for mark in corpus.marks}
     steps = list(plan.steps)
-    if (
-        "cycle" in kinds
-        and traces.out_of_page(old := text_of(corpus.root, corpus.format.wake_up_file)) != old
-    ):
+    written = text_of(corpus.root, corpus.format.wake_up_file) if "cycle" in kinds else ""
+    if traces.out_of_page(written) != written:
         derived = corpus.table.picked(corpus.columns["derived"]).values()
         new = wake_up(snapshot, ids | {m.id for m in derived if not ids.isdisjoint(m.sources)})
         steps.append(Revise(corpus.format.wake_up_file, lambda _: new))

@@ -24,6 +24,7 @@ _MORE = "more-memories.md"
 _MORE_TITLE = "More memories, for which the index has no room"
 _DESCRIPTION = re.compile(r"^([ \t]*)description:[^\r\n]*(?:\r?\n\1[ \t]+[^\r\n]*)*", re.M)
 _POINTER_LINES, _POINTER_BYTES = 4, 100
+"""The room that the index keeps for its pointer to what has overflowed."""
 
 
 class ClaudeCode(Format):

@@ -54,7 +54,7 @@ def drop_pointers(lines: list[str], note: str) -> None:
 
 def _end_of_item(lines: list[str], start: int) -> int:
     """A pointer's remark may run on over indented lines."""
-    indent = re.match(r"[ \t]*", lines[start])[0]  # type: ignore[index]
+    indent = lines[start].removesuffix(lines[start].lstrip(" \t"))
     runs_on = re.compile(rf"{indent}[ \t]+(?![-*+] |\d+[.)] )\S")
     ends = (n for n in range(start + 1, len(lines)) if not runs_on.match(lines[n]) or targets(lines[n]))
     return next(ends, len(lines))

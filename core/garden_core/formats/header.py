@@ -38,7 +38,7 @@ class Header:
                 return time
         return None
 
-    def share(self, key: str) -> float:
+    def signed_share(self, key: str) -> float:
         """A number from -1 to 1; 0 if it is anything else."""
         try:
             number = float(self.text(key))
@@ -56,11 +56,10 @@ def read_header(lines: list[str], *, as_yaml: bool = True) -> Header:
     body = [line.rstrip("\r\n") for line in lines[1:end]]
     typed = _line_fields(body)
     fields = (as_yaml and _yaml_fields(body)) or typed
-    # To YAML, the " #12" of an unquoted description opens a comment. Its writer meant an issue.
-    if isinstance(read := fields.get("description"), str) and str(typed.get("description")).startswith(
-        f"{read} #"
-    ):
-        fields["description"] = typed["description"]
+    # To YAML, the " #12" of an unquoted description opens a comment. Its writer meant it as text.
+    read, whole = fields.get("description"), str(typed.get("description"))
+    if isinstance(read, str) and whole.startswith(f"{read} #"):
+        fields["description"] = whole
     return Header(fields, end + 1)
 
 

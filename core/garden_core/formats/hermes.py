@@ -70,9 +70,10 @@ class Hermes(Format):
             del lines[signs[-1] if signs else memory.line - 1 : memory.last_line]
 
     def admit(self, file: str, before: str, after: str) -> None:
-        if self.holds(file) and _size(after) > max(
-            limit := _LIMITS[file.removeprefix(self.home)], _size(before)
-        ):
+        if not self.holds(file):
+            return
+        limit = _LIMITS[file.removeprefix(self.home)]
+        if _size(after) > max(limit, _size(before)):
             raise GardenError(
                 f"Hermes allows {limit:,} characters in {file}, and this makes {_size(after):,}. "
                 "Shorten or retire an entry first."
@@ -144,7 +145,6 @@ def _one_entry(text: str) -> str:
 def _append(files: Files, file: str, text: str) -> str:
     lines = files.lines(file)
     end = max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
-    editing.insert(
-        lines, end, (f"{_SIGN}\n" if end and not _is_sign(lines[end - 1]) else "") + _one_entry(text)
-    )
+    sign = f"{_SIGN}\n" if end and not _is_sign(lines[end - 1]) else ""
+    editing.insert(lines, end, sign + _one_entry(text))
     return file

@@ -59,7 +59,7 @@ class Native(Format):
             sector=header.text("sector"),
             entity=header.text("entity"),
             topic=header.text("topic"),
-            valence=header.share("valence"),
+            valence=header.signed_share("valence"),
             links=header.items("connections"),
             recalls=tuple(sorted(time for time in recalls if time is not None)),
             verified=header.time("verified_at"),

@@ -50,14 +50,12 @@ def _read(state: Path, path: Path, patience: float) -> list[str]:
         f"{_hex(os.path.normcase(workspace))}:{_hex(path.relative_to(workspace).as_posix())}"
         for workspace in path.parents
     ]
+    read_only = f"{state.absolute().as_uri()}?mode=ro"
     try:
-        with closing(
-            sqlite3.connect(f"{state.absolute().as_uri()}?mode=ro", timeout=patience, uri=True)
-        ) as db:
-            recorded = db.execute(
-                "SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'"
-            ).fetchone()
-            return [str(row) for key in keys if recorded for row in db.execute(_QUERY, (key,))]
+        with closing(sqlite3.connect(read_only, timeout=patience, uri=True)) as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'").fetchone():
+                return []
+            return [str(row) for key in keys for row in db.execute(_QUERY, (key,))]
     except sqlite3.Error as error:
         raise GardenError(
             f"Cannot tell whether OpenClaw would distrust an edit: {state} gives “{error}”. Try again."

@@ -35,11 +35,9 @@ def _filler(foreign: bool) -> frozenset[str]:
 def singular(word: str) -> str:
     if len(word) < 4 or not word.isascii() or word.endswith(("ss", "us", "is")):
         return word
-    return (
-        re.sub(r"(?<=\w\w)ies$", "y", word)
-        if word.endswith("ies")
-        else re.sub(r"(?:(?<=[xo])e|(?<=[cs]h)e|(?<=ss)e)?s$", "", word)
-    )
+    if word.endswith("ies"):
+        return re.sub(r"(?<=\w\w)ies$", "y", word)
+    return re.sub(r"(?:(?<=[xo])e|(?<=[cs]h)e|(?<=ss)e)?s$", "", word)
 
 
 def chinese_words(run: str) -> list[tuple[str, str]]:

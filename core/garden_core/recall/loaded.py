@@ -38,12 +38,8 @@ def loaded_by(agent: str, corpus: Corpus) -> Loaded:
     """An agent loads only its own folder. A young one has no signs yet, and reads as plain Markdown."""
     if agent == corpus.format.name:
         return Loaded(_LOADS.get(agent, ()), corpus.unloaded)
-    at_home = agent == "openclaw" or (agent, *corpus.root.parts[-3::2]) == (
-        "claude-code",
-        "projects",
-        "memory",
-    )
-    if not at_home:
+    in_a_project = corpus.root.match("projects/*/memory")
+    if not (agent == "openclaw" or (agent == "claude-code" and in_a_project)):
         return Loaded()
     folder = Folder(corpus.root)
     folder.scan()

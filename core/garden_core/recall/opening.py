@@ -30,9 +30,9 @@ def opening_files(corpus: Corpus) -> list[OpeningFile]:
     for file in sorted(filter(loaded.has_file, files - {""})):
         lines, trusted = split_lines(text_of(corpus.root, file)), servable.trusts(file)
         gap = next((gap for gap in loaded.gaps if gap.file == file), None)
-        start, end = (
-            (0, len(lines)) if not trusted else (gap.first_line - 1, gap.last_line) if gap else (0, 0)
-        )
+        start, end = (gap.first_line - 1, gap.last_line) if gap else (0, 0)
+        if not trusted:
+            start, end = 0, len(lines)
         kept, cut = "".join(lines[:start] + lines[end:]), "".join(lines[start:end])
         if lines:
             found.append(OpeningFile(file, count_tokens(kept), count_tokens(cut), gap, trusted))

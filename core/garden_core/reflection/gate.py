@@ -16,7 +16,7 @@ from garden_core.meaning.models import Models
 from garden_core.progress import Progress, quiet
 
 KINDS = ("lasting", "telling", "routine")
-LASTING, TELLING, ROUTINE = range(3)
+LASTING, TELLING = KINDS.index("lasting"), KINDS.index("telling")
 MAYBE = 0.3
 """From this chance of lasting, a sentence is worth a language model's time, and too risky to fade."""
 HEADS_FILE = "gate_heads.json"
@@ -119,9 +119,8 @@ def weigh(texts: Sequence[str], models: Models, progress: Progress = quiet) -> F
             features = grammar(own)
             if model in _heads():
                 features = np.hstack([models.encode(model, own, progress, "Weighing sentences"), features])
-            chances[wanted] = scipy.special.softmax(
-                features @ _heads().get(model, _heads()[ANY_ENCODER]).T, axis=1
-            )
+            head = _heads().get(model, _heads()[ANY_ENCODER])
+            chances[wanted] = scipy.special.softmax(features @ head.T, axis=1)
     return chances
 
 

@@ -56,7 +56,7 @@ def past_cycles(corpus: Corpus) -> list[PastCycle]:
 
 def report_of(corpus: Corpus, entry: int) -> str:
     """The report that a journal entry wrote, or "" if it is no cycle in force."""
-    marks = (mark for mark in corpus.marks if mark.kind == "cycle" and mark.entry == entry)
-    return next(
-        (text_of(corpus.root, msgspec.json.decode(m.value, type=PastCycle).report) for m in marks), ""
-    )
+    for mark in corpus.marks:
+        if mark.kind == "cycle" and mark.entry == entry:
+            return text_of(corpus.root, msgspec.json.decode(mark.value, type=PastCycle).report)
+    return ""

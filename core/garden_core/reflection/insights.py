@@ -30,11 +30,8 @@ def insight(theme: Theme, now: float, replaces: Memory | None, written: str = ""
     """With what a language model wrote of it, or else with the quotations."""
     lines = theme.lines if written else theme.quotes
     sources = tuple(dict.fromkeys(line.memory for line in lines))
-    body = (
-        [written]
-        if written
-        else [f"- {_date(line.memory)}“{line.text}”{_link(line.memory)}" for line in lines]
-    )
+    quotations = [f"- {_date(line.memory)}“{line.text}”{_link(line.memory)}" for line in theme.quotes]
+    body = [written] if written else quotations
     text = "\n".join([_heading(theme), *body])
     title = f"Insight on {theme.name}"
     steps: list[Step] = [Add(text, now, "insight", tuple(memory.id for memory in sources))]

@@ -74,11 +74,9 @@ class Lines:
             text = _MARKERS.sub("", as_prose(mask(claim.text))).strip()
             if _stands_alone(text) and not any(r.start < claim.end and claim.start < r.end for r in rivals):
                 subject = subject_of(memory, headings)
-                ties = follows + bool(
-                    subject and not mentions(text, subject) and not _FINDINGS.search(subject)
-                )
+                needs_heading = bool(subject) and not (mentions(text, subject) or _FINDINGS.search(subject))
                 labels = (*headings[-1:], text.removesuffix(unlabelled(text)))
-                yield Line(memory, text, ties, any(map(_FINDINGS.search, labels)))
+                yield Line(memory, text, follows + needs_heading, any(map(_FINDINGS.search, labels)))
 
 
 def left_core(memory: Memory) -> bool:

@@ -76,11 +76,8 @@ class Reflection:
         made += consider(self._promotions())
         made += consider(self._insights())
         cited = {memory.id for proposal in made for memory in proposal.memories}
-        made += consider(
-            upkeep.formative(
-                self._snapshot, [m for m in sound if m.id not in cited and promotion.is_logged(m)]
-            )
-        )
+        uncited = [memory for memory in sound if memory.id not in cited and promotion.is_logged(memory)]
+        made += consider(upkeep.formative(self._snapshot, uncited))
         return _tally(made) or "nothing to merge, promote or distil"
 
     def prune(self) -> str:
@@ -115,12 +112,15 @@ class Reflection:
             self._judge.progress("Weighing facts", 0, 0)
             proposal = promotion.promotion(fact, by_language_model=bool(self._model))
             waits = passed == _MOST_PROMOTIONS or self.offers.is_too_soon(proposal)
-            lasting = None if waits else self._model.is_lasting(fact.text) if self._model else True
-            if lasting is None:
+            if waits or (lasting := self._is_lasting(fact)) is None:
                 self.offers.deferred.append(proposal)
             elif lasting:
                 passed += 1
                 yield proposal
+
+    def _is_lasting(self, fact: promotion.Fact) -> bool | None:
+        """None if the language model gave no answer. Without one, the local gate has decided already."""
+        return self._model.is_lasting(fact.text) if self._model else True
 
     def _insights(self) -> Iterator[Proposal]:
         written = sorted(filter(is_insight, self._corpus.memories), key=lambda memory: memory.created)

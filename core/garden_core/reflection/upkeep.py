@@ -89,9 +89,8 @@ def formative(snapshot: Snapshot, memories: Sequence[Memory]) -> Iterator[Propos
 def trims(snapshot: Snapshot, sparing: Collection[str], judge: Judge) -> Iterator[Proposal]:
     overlong = {gap.file for gap in snapshot.corpus.unloaded}
     entries = [m for m in snapshot.memories if m.file in overlong and len(m.text) <= _LONGEST_FACT]
-    for repair in repairs(
-        snapshot, sparing, _lasting(entries, judge, snapshot.corpus.settings.reflection.gate)
-    ):
+    lasting = _lasting(entries, judge, snapshot.corpus.settings.reflection.gate)
+    for repair in repairs(snapshot, sparing, lasting):
         if repair.kind == "overlong":
             # A rejection holds until the file changes.
             id = digest("trim", text_of(snapshot.corpus.root, repair.file))
@@ -122,8 +121,8 @@ def shelving(snapshot: Snapshot, candidates: Sequence[Memory], judge: Judge) -> 
         yield _move("fade", [memories[row] for row in faded], why)
     limit = settings.reflection.active_limit
     excess = active - len(faded) - int(limit * _CROWDED)
-    week_ago = snapshot.now - settings.reflection.recent_days * DAY
-    rest = {row for row in movable if snapshot.decay.since[row] < week_ago}.difference(faded)
+    recently = snapshot.now - settings.reflection.recent_days * DAY
+    rest = {row for row in movable if snapshot.decay.since[row] < recently}.difference(faded)
     if excess > 0 and rest:
         lightest = sorted(rest, key=lambda row: (snapshot.weight[row] * salience[row], row))[:excess]
         why = f"{active:,} memories are active and the limit is {limit:,}. These weigh least."

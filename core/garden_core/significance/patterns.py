@@ -79,10 +79,11 @@ class Patterns:
 
     @cached_property
     def constellations(self) -> list[Group]:
-        web = self.planting.web
+        if (web := self.planting.web) is None:
+            return []
         groups: dict[str, Group] = {}
-        for number, rows in self._by_age(self._constellation).items() if web else ():
-            found = web.constellation_motifs[number] if web else ()
+        for number, rows in self._by_age(self._constellation).items():
+            found = web.constellation_motifs[number]
             motifs = self._subjects(found) or found or ("unnamed",)
             # Two constellations of one theme are told apart by further motifs.
             names = (" · ".join(motifs[:count]) for count in range(2, len(motifs) + 1))

@@ -70,7 +70,8 @@ def weave(corpus: Corpus, models: Models, progress: Progress, before: Web | None
         constellation_motifs=[tuple(motifs.names(members)) for members in groups],
         valence=columns["valence"].copy(),
     )
-    _ = web.following(np.ones(len(nodes), bool)), web.all_components, web.significant  # to be kept with it
+    # The web remembers these, so working them out now puts them on the shelf with it.
+    _ = web.following(np.ones(len(nodes), bool)), web.all_components, web.significant
     return web
 
 

@@ -107,15 +107,11 @@ def find_again(present: Sequence[Memory], wanted: Sequence[Memory]) -> list[Memo
         if same and (same.context, same.line) == (memory.context, memory.line):
             found.append(own.pop(positions[memory.id]))
             continue
-        *_, position = min(
-            (
-                m.context != memory.context,
-                m.line != memory.line,
-                m.id != memory.id,
-                abs(m.line - memory.line),
-                n,
-            )
-            for n, m in own.items()
-        )
-        found.append(own.pop(position))
+        distances = {position: _distance(memory, copy) for position, copy in own.items()}
+        found.append(own.pop(min(distances, key=distances.__getitem__)))
     return found
+
+
+def _distance(memory: Memory, copy: Memory) -> tuple[bool, bool, bool, int]:
+    moved = abs(copy.line - memory.line)
+    return copy.context != memory.context, bool(moved), copy.id != memory.id, moved

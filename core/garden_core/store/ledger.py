@@ -223,9 +223,8 @@ class Ledger:
             for id, old in db.execute("SELECT id, summary FROM entries").fetchall():
                 db.execute("UPDATE entries SET summary = ? WHERE id = ?", (summary(old), id))
             for (id,) in db.execute("SELECT rowid FROM patches").fetchall():
-                new = patch(
-                    _patch(*db.execute(f"SELECT {_PATCH} FROM patches WHERE rowid = ?", (id,)).fetchone())
-                )
+                row = db.execute(f"SELECT {_PATCH} FROM patches WHERE rowid = ?", (id,)).fetchone()
+                new = patch(_patch(*row))
                 db.execute(
                     f"UPDATE patches SET ({_PATCH}) = (?, ?, ?, ?, ?, ?) WHERE rowid = ?", (*_row(new), id)
                 )
@@ -254,10 +253,8 @@ class Ledger:
     def _open(self, *, create: bool = False, patience: float = 30) -> Iterator[sqlite3.Connection]:
         path = locate(self.root, FILE)
         try:
-            with (
-                closing(sqlite3.connect(path, timeout=patience) if create else _reader(path, patience)) as db,
-                db,
-            ):
+            db = sqlite3.connect(path, timeout=patience) if create else _reader(path, patience)
+            with closing(db), db:
                 _migrate(db)
                 yield db
         except (OSError, sqlite3.OperationalError) as error:

@@ -50,9 +50,8 @@ class Purge:
     def run(self) -> None:
         root, memory, traces = self._ledger.root, self._memory, self._traces
         files = Workspace(root)
-        if memory.unit == "note" and any(
-            n.retired for n in self._format.read(memory.file, files.text(memory.file))
-        ):
+        notes = self._format.read(memory.file, files.text(memory.file)) if memory.unit == "note" else ()
+        if any(note.retired for note in notes):
             files.put(memory.file, None)
         reports = (path.relative_to(root).as_posix() for path in root.glob(f"{STATE}/reports/*.md"))
         for file in {*self._pages, *reports}:
