@@ -73,7 +73,7 @@ def test_without_the_extra_it_says_how_to_install_it(share, monkeypatch, tmp_pat
     monkeypatch.setitem(sys.modules, "psycopg", None)
     status, _, err = share(tmp_path, "postgresql:///meeting", "--as", "laptop")
     assert (status, err.count("\n")) == (1, 1)
-    assert "garden-app[postgres]" in err
+    assert ".[postgres]" in err
 
 
 def test_the_server_is_named_wherever_the_url_names_it():

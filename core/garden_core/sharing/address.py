@@ -27,7 +27,9 @@ def is_url(text: str) -> bool:
 class Address:
     def __init__(self, url: str) -> None:
         if not (find_spec("psycopg") and find_spec("pgvector")):
-            raise GardenError("Sharing needs an extra. Install it with: pip install 'garden-app[postgres]'")
+            raise GardenError(
+                "Sharing needs an extra. In the garden's checkout, run `pip install '.[postgres]'`."
+            )
         if not url.isprintable() or not (parts := _URL.fullmatch(url)):
             raise GardenError(MALFORMED)
         self.url = url
