@@ -187,3 +187,12 @@ def test_tending_later_leaves_the_garden_reviewed(folder):
     garden.tend_later()
     garden.tend_later()
     until(lambda: garden.refresh().reviewed)
+
+
+def test_context_does_not_wait_for_the_review_of_a_large_garden(folder, monkeypatch):
+    garden = opened(folder({"MEMORY.md": "- The shed is blue.\n- The pond is dry.\n"}))
+    monkeypatch.setattr("garden_core.garden._LARGEST_REVIEW_AWAITED", 1)
+    prepared = garden.prepare_context()
+    assert prepared.settled
+    assert not prepared.reviewed
+    until(lambda: garden.refresh().reviewed)

@@ -28,9 +28,14 @@ if TYPE_CHECKING:
     from garden_core.recall.decisions import Decision
     from garden_core.reflection.cycle import Cycle, Phase
 
+_LARGEST_REVIEW_AWAITED = 5_000
+
 
 class Garden(Curator):
     """A memory folder, opened in place. Looking never writes to it. Safe to share between threads."""
+
+    _delegated = ""
+    """The edition for which a tender was last started."""
 
     def reflect(self, progress: Progress = quiet, on_phase: Callable[[Phase], None] | None = None) -> Cycle:
         """Review, then run one cycle. Nothing is written until its plan is applied."""
@@ -51,6 +56,16 @@ class Garden(Curator):
         """Rows of the latest snapshot, or of the one given, best first. Meaning needs a settled garden."""
         snapshot = within or self.snapshot
         return self._searcher.search(snapshot, query, by_meaning=by_meaning, rerank=rerank, among=among)
+
+    def prepare_context(self, progress: Progress = quiet) -> Snapshot:
+        """Score and review it. A review that could take many minutes is left to another process."""
+        snapshot = self.settle(progress)
+        if len(snapshot.memories) <= _LARGEST_REVIEW_AWAITED or not self.is_folder:
+            return self.review(progress)
+        if not snapshot.reviewed and self._delegated != snapshot.corpus.edition:
+            self._delegated = snapshot.corpus.edition
+            self.tend_later()
+        return snapshot
 
     def index(self) -> None:
         """Bring the keyword index up to date, so that no search has to."""

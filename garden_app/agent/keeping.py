@@ -69,8 +69,8 @@ class Keeping:
 
     def _tend(self) -> None:
         garden = self._garden.result()
-        while not garden.snapshot.reviewed:  # the files may change meanwhile
-            garden.review()
+        while garden.prepare_context().corpus.edition != garden.snapshot.corpus.edition:
+            pass  # the files changed meanwhile
         garden.warm_up()
 
 

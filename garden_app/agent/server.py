@@ -25,6 +25,7 @@ from garden_core.recall.answers import Answers
 from garden_core.recall.context import query_of
 from garden_core.recall.filters import matching
 from garden_core.recall.quoting import block, safe
+from garden_core.sharing.address import is_url
 from garden_core.sharing.opening import open_garden
 from garden_core.snapshot import Snapshot
 
@@ -83,7 +84,7 @@ class Tools:
         garden, (snapshot, note) = self._keeping.garden, self._keeping.reviewed()
         found = garden.context(prompt, budget=budget, by_meaning=garden.warm, within=snapshot)
         garden.note_recalls(found.recalled)
-        ids = [memory.id for memory in found.memories]
+        ids, note = [memory.id for memory in found.memories], " ".join((note, *found.notes)).strip()
         return {"text": _Block(found.text), "tokens": found.tokens, "memories": ids, "note": note}
 
     def remember(
@@ -208,7 +209,7 @@ class Tools:
 
 def build(path: str, clock: Clock, format: str | None = None) -> MCPServer:
     """The folder is read in the background, so that the handshake is answered at once."""
-    if not Path(path).expanduser().is_dir():
+    if not is_url(path) and not Path(path).expanduser().is_dir():
         raise GardenError(
             f"{path} is not a folder. Check the path, or make a garden there with `garden init`."
         )

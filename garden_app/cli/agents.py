@@ -1,5 +1,6 @@
 """Commands for what an agent is told, and what it chooses to remember."""
 
+import os
 import sys
 from functools import partial
 from importlib.resources import files
@@ -50,7 +51,10 @@ def context(
     by_meaning = not no_wait
     try:
         if by_meaning and run.garden.snapshot.memories:  # a server's are searched where they are
-            run.reviewed()
+            with ProgressLine() as progress:
+                reviewed = run.garden.prepare_context(progress).reviewed
+            if not reviewed:
+                say("garden: Disputes may be missed, as the review goes on in the background.", aside=True)
     except ModelsUnavailable as error:
         say(f"garden: Disputes may be missed. {error}", aside=True)
     found = run.garden.context(prompt, budget=budget, agent=agent or "", by_meaning=by_meaning)
@@ -142,6 +146,7 @@ def mcp(path: str, clock: Clock, format: str | None) -> None:
     from garden_app.agent.server import serve
 
     serve(path, clock, format)
+    os._exit(0)  # the interpreter cannot wind down under a thread that is still scoring
 
 
 @cli.command("openclaw-plugin")

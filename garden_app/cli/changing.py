@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from garden_app.cli.shell import ProgressLine, Run, garden_command, say
-from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Plan
 
@@ -85,12 +84,7 @@ def restore(run: Run, ids: tuple[str, ...]) -> None:
     from garden_core.curation import actions
 
     garden = run.garden.snapshot
-    retired = {memory.id: memory for memory in garden.corpus.retired}
-    if unknown := [id for id in ids if id not in retired]:
-        raise GardenError(
-            f"No retired memory has the id {unknown[0]}. `garden list --retired` gives the ids."
-        )
-    carry_out(run, actions.restore(garden, [retired[id] for id in dict.fromkeys(ids)]))
+    carry_out(run, actions.restore(garden, list(map(garden.corpus.retired_memory, dict.fromkeys(ids)))))
 
 
 @garden_command()

@@ -72,9 +72,7 @@ def show(run: Run, id: str, no_wait: bool) -> None:
     from garden_core.records import explained_record, retired_record
 
     corpus = run.garden.snapshot.corpus
-    if id not in corpus.rows and (
-        gone := next((memory for memory in corpus.retired if memory.id == id), None)
-    ):
+    if id not in corpus.rows and (gone := corpus.retired_by_id.get(id)):
         run.answer(retired_record(gone), partial(say, f"Retired from {gone.place}\n\n{gone.text}"))
         return
     row = run.garden.snapshot.row(id)

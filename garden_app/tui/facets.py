@@ -7,12 +7,8 @@ from operator import attrgetter
 import numpy as np
 
 from garden_core.arrays import Ints
-from garden_core.recall.filters import matching, write_filter
-from garden_core.significance.decay import STATES
-from garden_core.significance.resonance import CLASSES
+from garden_core.recall.filters import CHOICES, matching, write_filter
 from garden_core.snapshot import Snapshot
-
-_CHOICES = {"class": CLASSES, "state": STATES, "layer": ("working", "episodic", "core")}
 
 
 def counted_filters(garden: Snapshot) -> list[tuple[str, int]]:
@@ -20,7 +16,7 @@ def counted_filters(garden: Snapshot) -> list[tuple[str, int]]:
     table, (people, voice) = garden.corpus.table, garden.planting.voices
     facets: dict[str, Counter[str]] = {
         facet: Counter({value: int(matching(garden, [(facet, value)]).sum()) for value in values})
-        for facet, values in _CHOICES.items()
+        for facet, values in CHOICES.items()
     }
     facets["person"] = _counts(people, voice)
     facets["entity"] = _counts(*table.values("entity", attrgetter("entity")))

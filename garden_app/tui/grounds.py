@@ -21,7 +21,7 @@ from garden_app.tui.app import TALL, WIDE
 from garden_app.tui.dialogs import Confirm, Copyable, Notice
 from garden_app.tui.help import help_text
 from garden_app.tui.keymap import ACTIONS, TABS, Keymap, bind, declared
-from garden_app.tui.selection import arrivals, find_again, most_resonant
+from garden_app.tui.selection import arrivals, most_resonant, row_now
 from garden_app.tui.views.view import View
 from garden_app.tui.widgets.key_bar import KeyBar
 from garden_app.tui.widgets.masthead import masthead
@@ -52,6 +52,7 @@ class Reported(Message):
 def prepare(snapshot: Snapshot) -> None:
     """Do the slow parts of drawing it, on a thread that is not the screen's."""
     _ = snapshot.queue, snapshot.health, snapshot.patterns.beds, snapshot.decay.state, snapshot.classes
+    _ = snapshot.corpus.index_faults
 
 
 class Grounds(Screen[None]):
@@ -143,7 +144,7 @@ class Grounds(Screen[None]):
         if after.memories is not before.memories:
             if before.memories or self.engine.is_folder:  # a server's first answer is no news
                 self.arrived |= dict.fromkeys(arrivals(before, after) if added is None else added)
-            row = None if self.row is None else find_again(before.memories[self.row], before, after)
+            row = None if self.row is None else row_now(before.memories[self.row], before, after)
             nearby = min(self.row or 0, len(after.memories) - 1) if after.memories else None
             self.row = nearby if row is None else row
             self.selection_lost = row is None and self.row is not None

@@ -7,9 +7,9 @@ from garden_core.memory import Memory
 from garden_core.snapshot import Snapshot
 
 
-def find_again(memory: Memory, before: Snapshot, after: Snapshot) -> int | None:
+def row_now(memory: Memory, before: Snapshot, after: Snapshot) -> int | None:
     """Its row now: by id, else renamed or edited, else None."""
-    if (row := after.corpus.row_of(memory.id)) is not None:
+    if (row := after.corpus.rows.get(memory.id)) is not None:
         return row
     new = _new(before, after, "id").items()
     renamed = (row for row, found in new if found.text == memory.text)

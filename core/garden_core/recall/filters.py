@@ -26,7 +26,7 @@ FACETS: dict[str, Callable[[Snapshot, int], Iterable[str]]] = {
     "file": lambda garden, row: [garden.memories[row].file],
 }
 DATES = ("since", "before")
-_CHOICES = {"class": CLASSES, "state": STATES, "layer": LAYERS}
+CHOICES = {"class": CLASSES, "state": STATES, "layer": LAYERS}
 _TYPED = re.compile(rf'(?<!\S)({"|".join((*FACETS, *DATES))}):(?:"([^"]*)"?|(\S*))')
 
 
@@ -55,8 +55,8 @@ def _matching(garden: Snapshot, facet: str, value: str) -> Flags:
         created = garden.planting.timeline.created
         return created >= time if facet == "since" else created < time
     wanted = value.casefold()
-    if wanted not in _CHOICES.get(facet, (wanted,)):
-        raise GardenError(f"{facet} is one of {', '.join(_CHOICES[facet])}, not {value!r}.")
+    if wanted not in CHOICES.get(facet, (wanted,)):
+        raise GardenError(f"{facet} is one of {', '.join(CHOICES[facet])}, not {value!r}.")
     if facet == "class":
         return np.asarray(garden.scored & (garden.classes == CLASSES.index(wanted)))
     if facet == "state":

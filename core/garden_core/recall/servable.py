@@ -48,7 +48,7 @@ class Servable:
         corpus = self._corpus
         if not (quoted := quotations(text)):
             return text
-        living = [corpus.memories[row] for id in insight.sources if (row := corpus.row_of(id)) is not None]
+        living = [corpus.memories[row] for id in insight.sources if (row := corpus.rows.get(id)) is not None]
         said = Traces((), (f"{self.title(m)}\n{self.text(m)}" for m in living if not m.sources))
         once = Traces(
             [*living, *(memory for memory in corpus.retired if memory.id in insight.sources)],

@@ -94,7 +94,8 @@ class Reflection:
         proposals.sort(key=lambda proposal: list(_NOUNS).index(proposal.kind))
         growth = sum(proposal.growth for proposal in proposals)
         change = f"{'grow' if growth > 0 else 'shrink'} by {counted(abs(growth), 'character')}"
-        return f"{counted(len(proposals), 'proposal')}; core would {change if growth else 'keep its size'}"
+        outcome = change if growth else "keep its size"
+        return f"{counted(len(proposals), 'proposal')}; with all of them, core would {outcome}"
 
     def notes(self) -> Iterator[str]:
         yield from (*self.offers.problems, *(self._model.notes if self._model else ()))

@@ -80,7 +80,7 @@ def living_and_retired(found: Table, graves: Sequence[Grave]) -> tuple[Table, li
     census = Census(list(asked.values()), graves)
     living = zip((row for row, memory in asked.items() if not memory.retired), census.living, strict=True)
     renamed = {row: memory for row, memory in living if memory is not asked[row]}
-    return found.edited(renamed).without(retired), census.retired
+    return found.numbered(renamed).without(retired), census.retired
 
 
 def _standing(found: Sequence[Memory], graves: Sequence[Grave]) -> list[Grave]:

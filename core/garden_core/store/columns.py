@@ -96,14 +96,14 @@ class Lens:
 
     def _record(self, m: Memory) -> tuple[object, ...]:
         read = (m.title, m.text, *m.context, *m.names, *m.tags, m.speaker, m.entity, m.topic)
-        bare = replace(m, line=0, recalls=(), verified=None, pinned=False, formative=False)
+        bare = replace(m, id="", line=0, recalls=(), verified=None, pinned=False, formative=False)
         return (
-            hashed(m.id),
+            (id := hashed(m.id)),
             hashed(m.file),
             hashed(m.text),
             likeness(m),
             hashed("\0".join(read)),
-            _hashed(msgspec.msgpack.encode(bare)),
+            _hashed(msgspec.msgpack.encode(bare)) ^ id,
             hashed(self.people.speaker(m)),
             hashed(m.entity),
             hashed(m.topic),

@@ -1,16 +1,13 @@
 """Everything that a folder says at one moment, before any model has read it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
-from garden_core.arrays import Ints
 from garden_core.errors import GardenError, Unreadable
 from garden_core.formats import Format
 from garden_core.formats.base import IndexFault, Unloaded
@@ -18,12 +15,12 @@ from garden_core.formats.plain import Plain
 from garden_core.memory import Memory, Problem
 from garden_core.places import STATE, config_dir
 from garden_core.settings import S, Settings, UserSettings, parse_settings
-from garden_core.store.columns import Columns, Lens, hashed
+from garden_core.store.columns import Columns, Lens
 from garden_core.store.encoding import read_text
 from garden_core.store.ledger import StoredMark
 from garden_core.store.patch import Patch
 from garden_core.store.people import People
-from garden_core.store.table import Table
+from garden_core.store.table import Rows, Table
 
 SETTINGS_FILE = f"{STATE}/config.toml"
 
@@ -72,8 +69,8 @@ class Corpus:
         return tuple(self.find_index_faults())
 
     @cached_property
-    def rows(self) -> dict[str, int]:
-        return dict(zip(map(attrgetter("id"), self.memories), range(len(self.memories)), strict=True))
+    def rows(self) -> Mapping[str, int]:
+        return Rows(self.table)
 
     @cached_property
     def retired_by_id(self) -> dict[str, Memory]:
@@ -106,15 +103,6 @@ class Corpus:
             for source in memory.sources
             if source in lost and (memory.verified is None or memory.verified < lost[source])
         )
-
-    def row_of(self, id: str) -> int | None:
-        """For a few ids, this is quicker than making `rows`."""
-        found = np.flatnonzero(self._ids == hashed(id))
-        return int(found[0]) if len(found) else None
-
-    @cached_property
-    def _ids(self) -> Ints:
-        return np.array(self.columns["id"])
 
     def retired_memory(self, id: str) -> Memory:
         if id in self.retired_by_id:

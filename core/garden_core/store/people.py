@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -113,6 +113,7 @@ class People:
         )
 
 
+@lru_cache(maxsize=10_000)
 def _key(name: str) -> str:
     """The same for a name however it is typed."""
     return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")

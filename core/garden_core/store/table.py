@@ -1,6 +1,6 @@
 """Memories beside their columns. A change costs Python work for the changed rows only."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from garden_core.arrays import Flags, Ints, among
 from garden_core.memory import Memory
-from garden_core.store.columns import RECORD, Columns, Lens, hashes
+from garden_core.store.columns import RECORD, Columns, Lens, hashed, hashes
 from garden_core.store.people import People
 
 _WHOLE = np.dtype((np.void, RECORD.itemsize))
@@ -59,6 +59,15 @@ class Table:
             table.columns[list(edits)] = self.lens.columns(list(edits.values()))
         return table
 
+    def numbered(self, copies: Mapping[int, Memory]) -> "Table":
+        """As `edited`, where only the ids are new. A log can hold very many copies."""
+        table, rows = self._with(copies), list(copies)
+        if copies:
+            columns, ids = table.columns, hashes(memory.id for memory in copies.values())
+            columns["substance"][rows] ^= columns["id"][rows] ^ ids
+            columns["id"][rows], columns["numbered"][rows] = ids, True
+        return table
+
     def recalled(self, times: Mapping[int, Iterable[float]]) -> "Table":
         """With more recalls of some rows. They touch one column, so nothing is hashed again."""
         old = self.memories
@@ -96,3 +105,23 @@ class Table:
         for row, memory in edits.items():
             memories[row] = memory
         return Table(tuple(memories), self.columns.view(_WHOLE).copy().view(RECORD), self.lens)
+
+
+class Rows(Mapping[str, int]):
+    """The row of each id. Sorting the hashes takes a tenth of the time that a dict would."""
+
+    def __init__(self, table: Table) -> None:
+        self._memories, self._order = table.memories, table.columns["id"].argsort()
+        self._rising = table.columns["id"][self._order]
+
+    def __getitem__(self, id: str) -> int:
+        place = self._rising.searchsorted(np.uint64(hashed(id)))
+        if place == len(self) or self._memories[row := int(self._order[place])].id != id:
+            raise KeyError(id)
+        return row
+
+    def __iter__(self) -> Iterator[str]:
+        return (memory.id for memory in self._memories)
+
+    def __len__(self) -> int:
+        return len(self._memories)

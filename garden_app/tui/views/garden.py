@@ -129,7 +129,7 @@ class GardenView(View):
     def _latest(self) -> list[int]:
         """What arrived while the app was open, then the newest with a date."""
         garden, timeline = self.garden, self.garden.planting.timeline
-        arrived = map(garden.corpus.row_of, islice(reversed(self.grounds.arrived), _FEED))
+        arrived = map(garden.corpus.rows.get, islice(reversed(self.grounds.arrived), _FEED))
         # The undated come after all that have a date.
         age = np.where(garden.born, timeline.undated * LATEST - timeline.created, np.inf)
         newest = (len(age) - 1 - least(age[::-1], _FEED)).tolist()
