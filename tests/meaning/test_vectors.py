@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from garden_core.errors import ModelsUnavailable
@@ -77,3 +78,13 @@ def test_a_garden_changes_its_encoder_once_it_has_grown_foreign(folder):
     (garden.root / "b.md").write_text(CHINESE[1], "utf-8")
     garden.refresh()
     assert garden.settle().web.vectors.multilingual
+
+
+def test_a_vector_hardly_depends_on_its_batch_and_not_at_all_in_a_small_garden(demo, monkeypatch):
+    texts = [f"Once more: {memory.text[:200]}" for memory in opened(demo).snapshot.memories[::8]]
+    encoder = MODELS.names.encoder
+    alone = np.vstack([MODELS.encode_query(encoder, [text]) for text in texts])
+    assert MODELS.encode(encoder, texts) == pytest.approx(alone, abs=2e-4)
+    MODELS.forget(texts)
+    monkeypatch.setattr("garden_core.meaning.models._MOST_IN_FULL_PRECISION", 0)
+    assert (MODELS.encode(encoder, texts) * alone).sum(axis=1).min() > 0.998

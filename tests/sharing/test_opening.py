@@ -100,6 +100,11 @@ async def test_the_mcp_server_of_a_folder_draws_on_the_others(meeting, join):
     assert "shared by birch" in str(answer)
 
 
+async def test_the_mcp_server_reads_a_url(meeting):
+    meeting.publish("birch", FERRY)
+    assert "at nine" in str(await build(meeting.url(), time.time).call_tool("context", {"prompt": PROMPT}))
+
+
 async def test_a_server_is_shown_in_a_browser_and_its_password_in_no_session(meeting):
     meeting.publish("ash", FERRY)
     command = [GARDEN, "serve", f"{meeting.url('guarded')}?password={PASSWORD}", "--json"]

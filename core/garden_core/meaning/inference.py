@@ -34,7 +34,7 @@ def between_layers(model: Any, pause: Callable[[], None]) -> None:
 
 
 def _kind(task: str) -> Any:
-    return SentenceTransformer if task == "encode" else CrossEncoder
+    return SentenceTransformer if task.startswith("encode") else CrossEncoder
 
 
 def _built(task: str, name: str) -> Any:
@@ -42,7 +42,7 @@ def _built(task: str, name: str) -> Any:
         model = _kind(task)(name, local_files_only=True).float().eval()
     if task == "compare":
         _adapt(model, name)
-    if task == "judge":
+    if task in ("encode", "judge"):
         return model
     if model.device.type != "cpu":
         return model if task == "compare" else model.half()
@@ -87,6 +87,7 @@ def _array(tensor: Any) -> Floats:
 
 TASKS: dict[str, Callable[[Any, list[Any]], Floats]] = {
     "encode": _vectors,
+    "encode in bulk": _vectors,
     "judge": _chances,
     "compare": _chances,
     "rerank": _odds,

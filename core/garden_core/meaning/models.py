@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _START_SECONDS = 60
 _CHARACTERS_PER_BATCH = {"encode": 20_000, "judge": 6_000, "compare": 6_000}
 """About half a second of work, which is as long as a new memory waits for its turn."""
+_MOST_IN_FULL_PRECISION = 1_500
+"""More are encoded in half precision, where a vector varies a little with its batch and the processor."""
 _WINDOW = 4_000
 """Texts are reordered only within runs of this many, so what a caller puts first is done first."""
 _THRIFT = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "MALLOC_ARENA_MAX": "1"}
@@ -38,7 +40,8 @@ class Models:
         self, model: str, texts: Sequence[str], progress: Progress = quiet, doing: str = "Reading"
     ) -> Floats:
         """One unit vector a text."""
-        return self._rows("encode", model, texts, texts, progress, doing)
+        task = "encode" if len(texts) <= _MOST_IN_FULL_PRECISION else "encode in bulk"
+        return self._rows(task, model, texts, texts, progress, doing)
 
     def judge(
         self,
@@ -113,11 +116,12 @@ class Models:
         progress: Progress,
         doing: str,
     ) -> Floats:
-        cache = Cache(f"{task} {model}")
+        kind = task.removesuffix(" in bulk")
+        cache = Cache(f"{kind} {model}")
         rows = cache.get(keys)
         missing = {key: value for key, value in zip(keys, inputs, strict=True) if key not in rows}
         total = len(rows) + len(missing)
-        for batch in _batches(list(missing), _CHARACTERS_PER_BATCH[task]):
+        for batch in _batches(list(missing), _CHARACTERS_PER_BATCH[kind]):
             progress(doing, len(rows), total)
             answers = self._ask(Request(task, model, [missing[key] for key in batch]))
             fresh = dict(zip(batch, answers, strict=True))

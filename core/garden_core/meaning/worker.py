@@ -118,7 +118,8 @@ class Worker:
             return _cause(error)
         inference.between_layers(model, self._give_way)
         # A model's first run is slow, and sets up its tokenizer, which both lanes then share.
-        _run(task, model, ["A first text."] if task == "encode" else [["A first text.", "And a second."]])
+        first = "A first text."
+        _run(task, model, [first] if task.startswith("encode") else [[first, "And a second."]])
         return model
 
     def _run_first(self, task: str, model: Any, inputs: list[Any]) -> list[bytes]:
