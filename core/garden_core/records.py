@@ -115,8 +115,6 @@ def explained_record(garden: Snapshot, row: int) -> Record:
 
 
 def status_record(garden: Snapshot) -> Record:
-    from garden_core.reflection.upkeep import is_crowded
-
     corpus = garden.corpus
 
     def counts(names: tuple[str, ...], column: Any) -> dict[str, int]:
@@ -137,7 +135,7 @@ def status_record(garden: Snapshot) -> Record:
         "pending": [
             {"entry": entry, "file": p.file, "instruction": handover(p)} for entry, p in corpus.pending
         ],
-        "crowded": is_crowded(corpus),
+        "crowded": corpus.is_crowded,
         "health": asdict(garden.health),
         "classes": counts(CLASSES, garden.classes[garden.scored]),
         "states": counts(STATES, garden.decay.state),

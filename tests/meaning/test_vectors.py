@@ -80,7 +80,7 @@ def test_a_garden_changes_its_encoder_once_it_has_grown_foreign(folder):
     assert garden.settle().web.vectors.multilingual
 
 
-def test_a_vector_hardly_depends_on_its_batch_and_not_at_all_in_a_small_garden(demo, monkeypatch):
+def test_a_vector_hardly_depends_on_its_batch_or_its_precision(demo, monkeypatch):
     texts = [f"Once more: {memory.text[:200]}" for memory in opened(demo).snapshot.memories[::8]]
     encoder = MODELS.names.encoder
     alone = np.vstack([MODELS.encode_query(encoder, [text]) for text in texts])

@@ -4,8 +4,6 @@ import re
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import stopwordsiso
-
 from garden_core.prose import FENCED, HAN, mask
 
 _URL = re.compile(r"\w+://\S+|\[\[[^\]\n]*\]\]")
@@ -21,6 +19,8 @@ BREAK = ""
 
 @cache
 def stop_words(*, foreign: bool = False) -> frozenset[str]:
+    import stopwordsiso  # only scoring needs it, and opening a garden imports this module
+
     return frozenset(stopwordsiso.stopwords(stopwordsiso.langs() if foreign else "en"))
 
 

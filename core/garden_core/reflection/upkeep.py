@@ -15,15 +15,13 @@ from garden_core.reflection.proposal import Kind, Proposal
 from garden_core.review import resolve
 from garden_core.review.queue import Item
 from garden_core.snapshot import Snapshot
-from garden_core.store.corpus import Corpus
+from garden_core.store.corpus import CROWDED
 from garden_core.store.folder import text_of
 
 _SURE = 0.9
 _LONGEST_FACT = 400
 _MOST_FORMATIVE = 2
 _FEWEST_RETURNS = 3
-_CROWDED = 0.9
-"""The share of the size limit at which room is made."""
 
 
 def merges(snapshot: Snapshot, lines: Lines) -> Iterator[Proposal]:
@@ -97,21 +95,12 @@ def trims(snapshot: Snapshot, sparing: Collection[str], judge: Judge) -> Iterato
             yield Proposal(id, "trim", repair.plan.summary, repair.reason, repair.memories, repair.plan)
 
 
-def is_crowded(corpus: Corpus) -> bool:
-    """Whether the garden is so near its size limit that a cycle is due."""
-    return corpus.format.has_shelf and _active(corpus) >= _CROWDED * corpus.settings.reflection.active_limit
-
-
-def _active(corpus: Corpus) -> int:
-    return sum(not memory.shelved and not memory.core for memory in corpus.memories)
-
-
 def shelving(snapshot: Snapshot, candidates: Sequence[Memory], judge: Judge) -> Iterator[Proposal]:
     """Move what has faded, and then the least weighty if the garden is still near its limit."""
     corpus, memories = snapshot.corpus, snapshot.memories
     if not corpus.format.has_shelf:
         return
-    active = _active(corpus)
+    active = corpus.active
     movable = [corpus.rows[memory.id] for memory in _passing(snapshot, candidates, judge)]
     salience, settings = snapshot.decay.salience, corpus.settings
     faded = [row for row in movable if salience[row] < settings.decay.active]
@@ -120,7 +109,7 @@ def shelving(snapshot: Snapshot, candidates: Sequence[Memory], judge: Judge) -> 
         why = f"Salience is below {settings.decay.active:g}, with no recall for {counted(days, 'day')}."
         yield _move("fade", [memories[row] for row in faded], why)
     limit = settings.reflection.active_limit
-    excess = active - len(faded) - int(limit * _CROWDED)
+    excess = active - len(faded) - int(limit * CROWDED)
     recently = snapshot.now - settings.reflection.recent_days * DAY
     rest = {row for row in movable if snapshot.decay.since[row] < recently}.difference(faded)
     if excess > 0 and rest:

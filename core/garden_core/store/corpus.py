@@ -23,6 +23,8 @@ from garden_core.store.people import People
 from garden_core.store.table import Rows, Table
 
 SETTINGS_FILE = f"{STATE}/config.toml"
+CROWDED = 0.9
+"""The share of the size limit at which room is made."""
 
 
 # No repr: debuggers and crash reports would print every memory.
@@ -63,6 +65,16 @@ class Corpus:
         """Changes with all that the models' work depends on, and not with a pin or a recall."""
         substance = self.columns["substance"].tobytes() + msgspec.msgpack.encode(self.settings)
         return blake2b(substance, digest_size=16).hexdigest()
+
+    @property
+    def active(self) -> int:
+        """How many count towards the size limit."""
+        return int((~self.columns["shelved"] & ~self.columns["core"]).sum())
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the garden is so near its size limit that a cycle is due."""
+        return self.format.has_shelf and self.active >= CROWDED * self.settings.reflection.active_limit
 
     @cached_property
     def index_faults(self) -> tuple[IndexFault, ...]:

@@ -26,7 +26,6 @@ from garden_core.clock import LATEST
 from garden_core.curation.handover import handover
 from garden_core.curation.repairs import all_at_once, repairs
 from garden_core.prose import counted, gist
-from garden_core.reflection.upkeep import is_crowded
 from garden_core.significance.decay import STATES
 from garden_core.significance.resonance import CLASSES
 from garden_core.snapshot import Snapshot
@@ -118,7 +117,7 @@ class GardenView(View):
         ]
         if corpus.problems and not is_folder:
             found.append(words("● ", WARN) + words("Only a part is held"))
-        if is_crowded(corpus):
+        if corpus.is_crowded:
             found.append(words("● ", WARN) + words("Nearly full: reflect"))
         if activity.failure:
             found.insert(0, words(self.hint("✕ Trouble: press {garden_attend}"), BAD))

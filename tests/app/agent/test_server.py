@@ -93,9 +93,7 @@ async def test_no_tool_gives_a_secret_or_what_a_person_has_put_aside(folder, tra
 async def test_a_long_first_reading_holds_up_no_call(folder, monkeypatch):
     monkeypatch.setattr(keeping, "PATIENCE_SECONDS", 1)
     released, review = Event(), Garden.review
-    monkeypatch.setattr(
-        Garden, "review", lambda garden, progress: released.wait() and review(garden, progress)
-    )
+    monkeypatch.setattr(Garden, "review", lambda *given: released.wait() and review(*given))
     try:
         async with Client(build(str(folder(NOTES)), lambda: NOW)) as client:
             found = await ask(client, "recall", query="heron")
