@@ -81,6 +81,8 @@ def keys(bench):
             for tab, (key, pairs) in _KEYS.items():
                 if tab != "Garden" and (first := app.press(key, _PAINT_SECONDS)):
                     table.row(f"{tab}: first shown", first)
+                if tab == "Review" and plot.size != bench.small:
+                    continue  # it has not been reviewed, so there is no queue to move in
                 for name, pair in pairs.items():
                     _report_key(table, f"{tab}: {name}", app, pair, baseline)
 
@@ -132,8 +134,9 @@ def memory(bench):
                 app.watch(0.4)
                 tenders = max(tenders, sum(map(peak_megabytes, running(TENDER))))
                 app.type(key)
-            table.row(f"app and tender, {plot}", peak_megabytes(app.process) + tenders, unit="MB", most=500)
-            table.row("… the tender's part", tenders, unit="MB")
+            own = peak_megabytes(app.process)
+            table.row(f"the app, {plot}", own, unit="MB", most=500)
+            table.row("… with its tender", own + tenders, unit="MB", most=500)
     for plot in bench.scored([bench.small], bench.layouts[:1]):
         with table.measuring("an idle app"), opened(plot) as app:
             app.until("● live")
