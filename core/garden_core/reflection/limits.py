@@ -17,7 +17,7 @@ class _Drafted:
     """A folder as it would be after a plan."""
 
     def __init__(self, corpus: Corpus, plan: Plan) -> None:
-        self._draft = Draft(corpus.root, corpus.format, plan)
+        self._draft = Draft(corpus.root, corpus.format, plan, indexed=corpus.core_room is not None)
         self.files = {memory.file for memory in corpus.memories} | {*self._draft.admitted()}
 
     def has_folder(self, name: str) -> bool:

@@ -32,7 +32,9 @@ _GIVEN_FIELDS = ("entity", "topic", "sector", "valence", "speaker")
 class Draft:
     """Each step is checked by reading its result, so that none can damage another memory."""
 
-    def __init__(self, root: Path, format: Format, plan: Plan) -> None:
+    def __init__(self, root: Path, format: Format, plan: Plan, *, indexed: bool = True) -> None:
+        """A draft that is only tried out can do without the owner's index, which is slow to rewrite."""
+
         def steps(kind: type[S]) -> list[S]:
             return [step for step in plan.steps if isinstance(step, kind)]
 
@@ -49,13 +51,13 @@ class Draft:
             edits[edit.memory.file].append(edit)
         for file, own in edits.items():
             self._edit(file, own)
-        format.reindex(self._files, self._files.changed())
+        format.reindex(self._files, self._files.changed() if indexed else [])
         for file in dict.fromkeys(step.out_of for step in steps(Evict)):
             self._evict(file, [step.memory for step in steps(Evict) if step.out_of == file])
         self._restore([step.memory for step in steps(Restore)])
         for new in steps(Add):
             self._add(new)
-        format.reindex(self._files, self._files.changed())
+        format.reindex(self._files, self._files.changed() if indexed else [])
         for step in steps(Revise):
             replace_all(self._files.lines(step.file), step.revise(self._files.text(step.file)))
 
