@@ -28,13 +28,8 @@ _MOST_IN_FULL_PRECISION = 1_500
 """More are encoded in half precision, where a vector varies a little with its batch and the processor."""
 _WINDOW = 4_000
 """Texts are reordered only within runs of this many, so what a caller puts first is done first."""
-_THRIFT = {
-    "OMP_WAIT_POLICY": "PASSIVE",
-    "GOMP_SPINCOUNT": "30000",
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
-    "MALLOC_ARENA_MAX": "1",
-}
-"""The worker spins only between the steps of a batch, and keeps no memory for each shape or thread."""
+_THRIFT = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "MALLOC_ARENA_MAX": "1"}
+"""The worker must not spin while it waits, nor keep memory for each shape of batch and each thread."""
 
 
 class Models:
