@@ -1,11 +1,15 @@
+import io
 import json
 import os
 import sqlite3
+import sys
 from contextlib import closing
 from hashlib import sha256
+from typing import NamedTuple
 
 import pytest
 
+from garden_app.cli import main
 from garden_core.demo import grow_demo
 from support import NOW, write_files
 
@@ -69,3 +73,23 @@ def no_models(tmp_path, monkeypatch):
     names = ("encoder", "multilingual_encoder", "nli", "multilingual_nli", "reranker")
     settings = "[models]\n" + "".join(f"{name} = '{tmp_path / 'missing' / name}'\n" for name in names)
     monkeypatch.setenv("GARDEN_CONFIG_DIR", str(write_files(tmp_path / "config", {"config.toml": settings})))
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """The command, in this process."""
+
+    def run(*args, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["garden", *map(str, args)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Result(ended.value.code or 0, *capsys.readouterr())
+
+    return run

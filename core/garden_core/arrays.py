@@ -38,7 +38,7 @@ def places(keys: Ints, rising: Ints) -> Ints:
 
 
 def among(keys: Ints, wanted: Ints) -> Flags:
-    """As np.isin, which takes ten times as long on hashes."""
+    """Which of the keys are wanted."""
     return np.asarray(places(keys, np.sort(wanted)) != NOBODY)
 
 

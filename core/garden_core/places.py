@@ -34,7 +34,7 @@ def existing_folder(path: str | os.PathLike[str]) -> Path:
 
 def locate(root: Path, file: str) -> Path:
     """The real path of a file in the folder. Refuses one that a symlink or `..` takes outside."""
-    path = os.path.realpath(os.path.join(root, file))  # noqa: PTH118 - pathlib takes five times as long
+    path = os.path.realpath(os.path.join(root, file))  # noqa: PTH118 - pathlib is slow
     if not f"{path}{os.sep}".startswith(f"{str(root).rstrip(os.sep)}{os.sep}"):
         raise GardenError(f"{file} leads outside {root}. Replace the link with a real file or folder.")
     return Path(path)

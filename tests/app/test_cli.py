@@ -1,15 +1,13 @@
-import io
 import json
 import re
 import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
-from garden_app.cli import commands, main
+from garden_app.cli import commands
 from garden_app.cli.shell import ProgressLine
 from garden_core.clock import iso
 from support import GARDEN, NOW, contents
@@ -30,24 +28,6 @@ LISTED = {
     "class",
 }
 DISPUTE = {"MEMORY.md": "- 2026-08-20: Bram likes night shifts.\n- 2026-08-27: Bram dislikes night shifts.\n"}
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*args, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["garden", *map(str, args)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return Result(ended.value.code or 0, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

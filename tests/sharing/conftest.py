@@ -1,11 +1,8 @@
-import io
 import os
-import sys
 
 import psycopg
 import pytest
 
-from garden_app.cli import main
 from garden_core.sharing.address import Address
 from garden_core.sharing.parcel import pack
 from garden_core.sharing.publishing import Publisher
@@ -63,20 +60,6 @@ def cluster():
         pytest.skip("No PostgreSQL with pgvector. .ci/run installs one, or set POSTGRES_BIN.")
     with Cluster("fsync=off") as cluster:
         yield cluster
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """The command, in this process: its status, output and errors."""
-
-    def run(*args, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["garden", *map(str, args)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

@@ -170,9 +170,8 @@ def _known(db: sqlite3.Connection) -> NDArray[Any]:
 
 def _entries(known: Ints, keys: Ints) -> Ints:
     """Where each key is among those known, or NOBODY."""
-    by_known, by_key, entries = known.argsort(), keys.argsort(), np.empty(len(keys), int)
-    entries[by_key] = np.append(by_known, NOBODY)[places(keys[by_key], known[by_known])]
-    return entries
+    order = known.argsort()
+    return np.append(order, NOBODY)[places(keys, known[order])]
 
 
 def _add(db: sqlite3.Connection, corpus: Corpus) -> None:

@@ -9,7 +9,7 @@ from garden_core.clock import iso
 from garden_core.errors import GardenError
 from garden_core.memory import Memory
 from garden_core.plan import Add, Mark, Plan, Retire, Rewrite, Step
-from garden_core.prose import counted, has_words, quoted, supersede, undated, unmask
+from garden_core.prose import counted, has_words, quoted, supersede, undated, unix_line_ends, unmask
 from garden_core.review.findings import Claim
 from garden_core.review.queue import Item, question_key
 
@@ -41,7 +41,7 @@ def keep_all(item: Item) -> Plan:
 
 def rewrite(item: Item, text: str, now: float) -> Plan:
     """Say it once, in place of a claim that is not in a log; if all are, as a new memory."""
-    text = re.sub(r"\r\n?", "\n", text).strip()
+    text = unix_line_ends(text).strip()
     if not has_words(text):
         raise GardenError("The new text is empty. Give the statement that should stand.")
     claims = [*item.sides[item.suggested], *(claim for side in item.sides for claim in side)]
