@@ -1,12 +1,11 @@
 """Step 2: fit a low-rank adapter that teaches an NLI model the garden's labels.
 
-    python training/adapt.py WORK MODEL ROUND
-
-A round whose name ends in `-again` continues from the adapter that is in the package.
+    python training/adapt.py WORK MODEL english|multilingual
 """
 
 import json
 import random
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,15 +17,13 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from worlds import CONFLICT, NO_CONFLICT
 
 RANK = 8
+FIXED_LAYERS = re.compile(r"layer\.[012]\.")
+"""The lowest layers need no change, and leaving them out shortens each backward pass."""
 LONGEST = 128
+BATCH, RATE = 20, 7e-4
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-# Each round's epochs, batch size and rate, and how often it sees each label: in English, and in the others.
-ROUNDS = {
-    "english": (2, 32, 1e-3, (1, 1, 1, 1), (0, 0, 0, 0)),
-    "english-again": (1, 16, 6e-4, (1, 1, 0.45, 0.12), (0, 0, 0, 0)),
-    "multilingual": (1, 16, 1e-3, (0.45, 0.5, 0.17, 0.02), (2, 2, 0.35, 0.35)),
-    "multilingual-again": (1, 16, 5e-4, (0, 0, 0, 0), (1.2, 0.6, 0.27, 0.1)),
-}
+# How often a model sees each English example, and each of the others.
+MIXES = {"english": (1, 0), "multilingual": (0.15, 1.5)}
 ADAPTERS = Path(__file__).parents[1] / "core/garden_core/meaning/adapters"
 Row = dict[str, Any]
 
@@ -49,10 +46,10 @@ class Judge:
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.model = AutoModelForSequenceClassification.from_pretrained(name).float().requires_grad_(False)
         linear = [(n, layer) for n, layer in self.model.named_modules() if isinstance(layer, torch.nn.Linear)]
-        self.adapters = {path: Adapted(layer) for path, layer in linear}
+        self.adapters = {path: Adapted(layer) for path, layer in linear if not FIXED_LAYERS.search(path)}
         for path, adapter in self.adapters.items():
             self.model.set_submodule(path, adapter)
-        self.model.to(DEVICE)
+        self.model.to(DEVICE).eval()
         columns = {label.lower(): int(column) for column, label in self.model.config.id2label.items()}
         self.order = [columns[label] for label in ("contradiction", "entailment", "neutral")]
 
@@ -76,7 +73,6 @@ class Judge:
         learned = [weight for weight in self.model.parameters() if weight.requires_grad]
         optimiser = torch.optim.AdamW(learned, rate)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, len(batches), pct_start=0.1)
-        self.model.train()
         for batch in batches:
             chances = self.log_chances([rng.sample([_restyle(r[s], rng) for s in "ab"], 2) for r in batch])
             labels = torch.tensor([row["label"] for row in batch], device=DEVICE)
@@ -89,7 +85,6 @@ class Judge:
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
-        self.model.eval()
 
     @torch.no_grad()
     def load(self, path: Path) -> None:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from garden_core.memory import digest
+
 CONFLICT, SAME, OTHER, NO_CONFLICT = range(4)
 """The first three are in the order of the NLI labels. The last is either SAME or OTHER."""
 
@@ -30,13 +32,18 @@ class Family:
     @property
     def held_out(self) -> bool:
         """No adapter sees it, so it shows how far one can be trusted."""
-        return self.world == "held-out"
+        return self.world == "held-out" or int(digest(self.same[0]), 16) % 10 == 0
 
     def pairs(self) -> Iterator[tuple[str, str, int]]:
         for place, fact in enumerate(self.same):
             yield from ((fact, text, SAME) for text in self.same[place + 1 :])
             yield from ((fact, text, CONFLICT) for text in self.against)
             yield from ((fact, text, OTHER) for text in self.alike)
+
+
+def variants(line: str) -> list[tuple[str, str]]:
+    """Each mark with its text. What opens the line counts as `=`."""
+    return re.findall(r"\|([!=~]) (.*?)(?= \|[!=~] |$)", f"|= {line}")
 
 
 def read_families() -> list[Family]:
@@ -47,7 +54,7 @@ def read_families() -> list[Family]:
             if line.startswith("# "):
                 casts = tuple(tuple(cast.split(", ")) for cast in line[2:].split("; "))
                 continue
-            variants = re.findall(r"\|([!=~]) (.*?)(?= \|[!=~] |$)", f"|= {line}")
-            same, against, alike = (tuple(text for mark, text in variants if mark == kind) for kind in "=!~")
+            marked = variants(line)
+            same, against, alike = (tuple(text for mark, text in marked if mark == kind) for kind in "=!~")
             families.append(Family(path.stem, casts, same, against, alike))
     return families
