@@ -1,6 +1,8 @@
 """Step 2: fit a low-rank adapter that teaches an NLI model the garden's labels.
 
-    python training/adapt.py WORK MODEL english|multilingual
+    python training/adapt.py WORK MODEL english|multilingual [again]
+
+With `again`, it continues from the adapter that is in the package, at a lower rate.
 """
 
 import json
@@ -16,14 +18,17 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from worlds import CONFLICT, NO_CONFLICT
 
+from garden_core.meaning.inference import skip_unused_positions
+
 RANK = 8
 FIXED_LAYERS = re.compile(r"layer\.[012]\.")
 """The lowest layers need no change, and leaving them out shortens each backward pass."""
 LONGEST = 128
+SHORT = 90
 BATCH, RATE = 20, 7e-4
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # How often a model sees each English example, and each of the others.
-MIXES = {"english": (1, 0), "multilingual": (0.15, 1.5)}
+MIXES = {"english": (1, 0), "multilingual": (0.25, 1.3)}
 ADAPTERS = Path(__file__).parents[1] / "core/garden_core/meaning/adapters"
 Row = dict[str, Any]
 
@@ -49,7 +54,7 @@ class Judge:
         self.adapters = {path: Adapted(layer) for path, layer in linear if not FIXED_LAYERS.search(path)}
         for path, adapter in self.adapters.items():
             self.model.set_submodule(path, adapter)
-        self.model.to(DEVICE).eval()
+        skip_unused_positions(self.model.to(DEVICE).eval())
         columns = {label.lower(): int(column) for column, label in self.model.config.id2label.items()}
         self.order = [columns[label] for label in ("contradiction", "entailment", "neutral")]
 
@@ -74,7 +79,7 @@ class Judge:
         optimiser = torch.optim.AdamW(learned, rate)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, len(batches), pct_start=0.1)
         for batch in batches:
-            chances = self.log_chances([rng.sample([_restyle(r[s], rng) for s in "ab"], 2) for r in batch])
+            chances = self.log_chances([_as_read(row, rng) for row in batch])
             labels = torch.tensor([row["label"] for row in batch], device=DEVICE)
             either = chances[:, CONFLICT + 1 :].logsumexp(1, keepdim=True)
             right = torch.cat([chances, either], 1).gather(1, labels[:, None])[:, 0]
@@ -108,6 +113,12 @@ def _batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[Sequenc
     return rng.sample(batches, len(batches))
 
 
+def _as_read(row: Row, rng: random.Random) -> list[str]:
+    """The finder puts the longer text first. Only short ones, as duplicates, are also read the other way."""
+    texts = [_restyle(row[side], rng) for side in "ab"]
+    return sorted(texts, key=len, reverse=max(map(len, texts)) > SHORT or rng.random() < 0.6)
+
+
 def _restyle(text: str, rng: random.Random) -> str:
     """A full stop must not give a label away."""
     if rng.random() < 0.3:
@@ -115,17 +126,16 @@ def _restyle(text: str, rng: random.Random) -> str:
     return text
 
 
-def main(work: Path, model: str, name: str) -> None:
-    epochs, size, rate, *mix = ROUNDS[name]
+def main(work: Path, model: str, mix: str, *, again: bool) -> None:
     rng, rows = random.Random(0), json.loads((work / "examples.json").read_text("utf-8"))
-    rows = [row for row in rows for _ in range(int(rng.random() + mix[row["multilingual"]][row["label"]]))]
+    rows = [row for row in rows for _ in range(int(rng.random() + MIXES[mix][row["multilingual"]]))]
     judge, path = Judge(model), ADAPTERS / f"{model.replace('/', '--')}.npz"
-    if name.endswith("-again"):
+    if again:
         judge.load(path)
     print(len(rows), "rows", flush=True)
-    judge.fit([batch for _ in range(epochs) for batch in _batches(rows, size, rng)], rate)
+    judge.fit(_batches(rows, BATCH, rng), RATE * (0.7 if again else 1))
     judge.save(path)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3])
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], again=sys.argv[4:] == ["again"])

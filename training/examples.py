@@ -9,11 +9,12 @@ the rest can test the result.
 import json
 import random
 import sys
-import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from planting import memories_in
 from worlds import CONFLICT, NO_CONFLICT, OTHER, SAME, Family, read_families, variants
 
 from forms import filled
@@ -22,13 +23,14 @@ from garden_core.meaning.models import Models
 from garden_core.memory import Memory, digest
 from garden_core.progress import quiet
 from garden_core.review.candidates import Candidates, shortlist
+from garden_core.review.contradictions import conflict_odds
+from garden_core.review.passing import Passing
 from garden_core.review.statements import Statement, as_prose, statements_of
 from garden_core.settings import ModelSettings
-from garden_core.store.source import Source
 
 AGAINST = Path(__file__).with_name("against")
 MINED_FROM_WORLDS = 2500
-MINED_FROM_NOTES = 1400
+MINED_FROM_NOTES, JUDGED_FROM_NOTES = 1400, 7000
 Example = tuple[str, str, int]
 rng = random.Random(0)
 models = Models(ModelSettings())
@@ -79,21 +81,36 @@ def is_for_training(memory: Memory) -> bool:
 
 
 def against(statements: Sequence[Statement], path: Path) -> Iterator[Example]:
-    """A line names a real statement by its digest. A variant `old => new` is a copy of it with that change."""
+    """A line opens with the digest of a real statement.
+
+    A variant is a sentence, another digest, or `old => new`: a copy of the statement with that change.
+    """
     texts = {digest(statement.text)[:6]: statement.text for statement in statements}
     for line in path.read_text("utf-8").splitlines():
         (_, key), *others = variants(line)
         for mark, variant in others if key in texts else ():
             old, edited, new = variant.partition(" => ")
-            text = texts[key].replace(old, new, 1) if edited else as_prose(variant)
+            text = texts[key].replace(old, new, 1) if edited else texts.get(variant, as_prose(variant))
             if text != texts[key]:
                 yield texts[key], text, CONFLICT if mark == "!" else NO_CONFLICT
 
 
+def mistaken(statements: Sequence[Statement]) -> Iterator[Example]:
+    """The pairs of a real folder that the adapters in the package take for conflicts, or nearly."""
+    found = Passing(statements, models, quiet)
+    rows = np.argsort(-found.before())[:JUDGED_FROM_NOTES]
+    for multilingual, model in enumerate((models.names.nli, models.names.multilingual_nli)):
+        pairs = np.unique(np.sort(found.pairs[rows[found.multilingual[rows] == multilingual]]), axis=0)
+        texts = [(statements[a].text, statements[b].text) for a, b in pairs.tolist()]
+        for pair, odds in zip(texts, conflict_odds(texts, partial(models.compare, model)), strict=True):
+            yield from [(*pair, NO_CONFLICT)] * (int(odds > -2) + int(odds > 0))
+
+
 def from_notes(root: Path, lines: Path) -> Iterator[Example]:
-    memories = Source(root.resolve(), None).read(time.time()).memories
-    statements = statements_of([memory for memory in memories if is_for_training(memory)])
-    yield from against(statements, lines)
+    statements = statements_of(list(filter(is_for_training, memories_in(root))))
+    yield from (known := list(against(statements, lines)))
+    labelled = {frozenset(example[:2]) for example in known}
+    yield from (example for example in mistaken(statements) if frozenset(example[:2]) not in labelled)
     for statement in statements:
         statement.brief = True
     found = shortlist(statements, models, quiet)

@@ -5,6 +5,7 @@ and `@` the value) and the values.
 """
 
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +20,7 @@ SUBJECTS = {
     "人": "小吴 阿芬 老郑 何静 用户 冯凯",
     "服务": "audit-web fleet-api 网关 爬虫服务 搜索模块 消息队列 admin-ui",
 }
-FILLINGS = 9
+FILLINGS = 12
 
 
 def filled(rng: random.Random) -> Iterator[tuple[str, str, int]]:
@@ -33,8 +34,20 @@ def filled(rng: random.Random) -> Iterator[tuple[str, str, int]]:
             yield fact, _fill(second, subject, rival), CONFLICT if count == "one" else OTHER
             if rng.random() < 0.5:
                 yield fact, _fill(second, stranger, rng.choice([value, rival, rival])), OTHER
+            if count == "one" and (slip := _slip(value, rng)) != value:
+                yield fact, _fill(rng.choice([first, second]), subject, slip), CONFLICT
             if first != second and count == "one" and rng.random() < 0.6:
                 yield fact, _fill(second, subject, value), SAME
+
+
+def _slip(value: str, rng: random.Random) -> str:
+    """With other digits, or the same ones in another order, which a model easily overlooks."""
+    return re.sub(
+        r"\d{3,}",
+        lambda found: "".join(rng.sample(rng.choice([found[0], "123456789" * 3]), len(found[0]))),
+        value,
+        count=1,
+    )
 
 
 def _fill(phrasing: str, subject: str, value: str) -> str:

@@ -23,8 +23,8 @@ _LINE_MARKUP = re.compile(r"^[ \t]*(?:(?:#{1,6}|[-*+>]|\d{1,3}[.)]|\[[ xX]\])[ \
 _EMPHASIS = re.compile(r"\*\*|`+|(?<![\w*])[*_](?=\w)([^*_\n]+)[*_](?![\w*])")
 OPENING_DATE = re.compile(r"[*_\[(\s]*(\d{4}-\d\d-\d\d)(?![\w-])[*_\])]*(?:[:：,][*_]*|\s+[-–—])?\s*")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<=[.!?])\s+(?![a-z\s])"
-    r"|(?<=[。！？])\s*|\s*\n\s*(?![a-z\s])"
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<!\bProf\.)"
+    r"(?<=[.!?])\s+(?![a-z\s])|(?<=[。！？])\s*|\s*\n\s*(?![a-z\s])"
 )
 _NAMED_SECRET = (
     r"(?i:pass(?:word|wd|phrase|code)|\bpwd|_pass|secret|token|(?:api|access|secret|private|auth)[ _-]?key"

@@ -30,6 +30,7 @@ def claims(text, **fields):
         ("| Host | Port |\n|---|---|\n| alder | 80 |", ["| alder | 80 |"]),
         ("温室每天浇水。仓库的钥匙在前台。", ["温室每天浇水。", "仓库的钥匙在前台。"]),
         ("---\n|---|\n\n", []),
+        ("Ask Mrs. Okoro or Prof. Lund. pnpm is slow.", ["Ask Mrs. Okoro or Prof. Lund.", "pnpm is slow."]),
     ],
 )
 def test_a_claim_covers_one_sentence_and_no_framing(text, expected):

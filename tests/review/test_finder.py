@@ -2,11 +2,11 @@
 
 import pytest
 
+from finding import bullets, findings, said
 from garden_core.errors import ModelsUnavailable
 from garden_core.meaning import models as client
 from garden_core.meaning.models import Models
 from garden_core.progress import Cancelled, quiet
-from garden_core.review import contradictions
 from garden_core.review.finder import find
 from garden_core.review.statements import statements_of
 from garden_core.settings import ModelSettings
@@ -15,19 +15,6 @@ from support import NOW
 
 NO_MODELS = ModelSettings(encoder="/no/such/model")
 NAMES = ("Odile", "Bram", "Tamsin", "Kenji", "Priya", "Ines")
-
-
-def bullets(*lines):
-    return "".join(f"- {line}\n" for line in lines)
-
-
-def findings(root, kind):
-    *_, last = find(Source(root, None).read(NOW), Models(ModelSettings()), quiet)
-    return [finding for finding in last if finding.kind == kind]
-
-
-def said(root, kind):
-    return sorted(sorted(claim.text for claim in finding.claims) for finding in findings(root, kind))
 
 
 def copies(root):
@@ -153,8 +140,7 @@ def test_ten_thousand_copies_are_one_group(folder):
 
 
 def test_a_model_without_an_adapter_judges_by_plain_chances(folder, monkeypatch):
-    for module in (client, contradictions):
-        monkeypatch.setattr(module, "adapter_of", lambda model: None)
+    monkeypatch.setattr(client, "adapter_of", lambda model: None)
     pair = ["Bram dislikes night shifts", "Bram likes night shifts"]
     root = folder({"MEMORY.md": bullets(*pair, "Odile keeps bees", "Tamsin keeps hens")})
     assert said(root, "contradiction") == [pair]
@@ -254,50 +240,6 @@ def test_the_rule_that_opens_a_long_core_note_is_not_said_in_passing(folder):
     ]
 
 
-LONG_NOTE = (
-    "---\nname: {name}\ndescription: Notes on {name}\ntype: project\n---\n"
-    "Reported on 3 June by two growers (both on the east bench).\n\n"
-    "- Root cause: stale sensor offsets → wrong readings after a restart.\n"
-    "- {line}\n"
-    "- Verified on the bench rig + one field unit.\n"
-    "- Follow-up: recalibrate before the autumn.\n"
-    "- {later}\n"
-)
-
-
-def long_note(name, line, later="Branch deleted after the merge."):
-    return LONG_NOTE.format(name=name, line=line, later=later)
-
-
-@pytest.mark.parametrize(
-    "pair",
-    [
-        ["The mist pump runs on its own circuit.", "The mist pump does not run on its own circuit."],
-        ["The vent controller polls every 30 seconds.", "The vent controller polls every 5 seconds."],
-        ["通风控制器支持远程重启", "通风控制器不支持远程重启"],
-    ],
-)
-@pytest.mark.parametrize("one_note", [False, True])
-def test_two_sentences_deep_in_long_notes_are_disputed(folder, pair, one_note):
-    notes = {"vents.md": long_note("vents", *pair)}
-    if not one_note:
-        notes = {"vents.md": long_note("vents", pair[0]), "pumps.md": long_note("pumps", pair[1])}
-    core = bullets("温室每天早上七点浇水", "仓库的钥匙在前台") if not pair[0].isascii() else "# Memory\n"
-    assert said(folder(notes | {"MEMORY.md": core}), "contradiction") == [sorted(pair)]
-
-
-@pytest.mark.parametrize(
-    "pair",
-    [
-        ("The mist pump runs on its own circuit.", "The mist pump does not run at night."),
-        ("The vent controller polls every 30 seconds.", "The vent controller logs to the serial port."),
-    ],
-)
-def test_sentences_of_one_long_note_that_agree_are_left_alone(folder, pair):
-    root = folder({"vents.md": long_note("vents", *pair), "MEMORY.md": "# Memory\n"})
-    assert said(root, "contradiction") == []
-
-
 def test_a_search_after_edits_finds_what_a_fresh_one_does(folder):
     lines = [f"{name} keeps {pet}." for name in NAMES for pet in ("bees", "hens", "goats", "a diary")]
     root = folder({"MEMORY.md": bullets(*lines)})
@@ -310,26 +252,6 @@ def test_a_search_after_edits_finds_what_a_fresh_one_does(folder):
     *_, fresh = find(corpus, Models(ModelSettings()), quiet)
     assert again == fresh
     assert set(clash) in [{claim.text for claim in finding.claims} for finding in again]
-
-
-@pytest.mark.parametrize("change", [("keep", "remove"), ("guarded on", "not guarded on")])
-def test_a_dense_line_that_was_copied_and_changed_is_disputed(folder, change):
-    line = (
-        "Fix: `openVents()` guarded on `wind.gust` (bench rig → field unit); keep the manual override switch."
-    )
-    pair = [line, line.replace(*change)]
-    notes = {"vents.md": long_note("vents", pair[0]), "pumps.md": long_note("pumps", pair[1])}
-    assert said(folder(notes | {"MEMORY.md": "# Memory\n"}), "contradiction") == [sorted(pair)]
-
-
-def test_a_reading_that_each_daily_report_repeats_is_history(folder):
-    def report(litres):
-        steps = bullets("Bench rig → ok", "East vents → greased", "Spare fuses → ordered", "Gutters → clear")
-        tank = f"Rain tank behind the packing shed (dipstick): {litres} litres in store"
-        return f"## Morning round\n{steps}{bullets(tank)}"
-
-    root = folder({"memory/2026-06-03.md": report(410), "memory/2026-06-10.md": report(385)})
-    assert said(root, "contradiction") == []
 
 
 def test_a_sentence_turned_round_and_spelled_out_is_a_duplicate(folder):

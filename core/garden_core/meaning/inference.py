@@ -1,15 +1,18 @@
 """The models themselves. Only the worker process imports this, because torch takes seconds to load."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers.util import get_device_name
 
 from garden_core.arrays import Floats, unit
-from garden_core.meaning.adapters import adapter_of
+from garden_core.meaning.adapters import factors_of
 
 NLI_LABELS = ("contradiction", "entailment", "neutral")
 _building = Lock()
@@ -38,26 +41,36 @@ def _kind(task: str) -> Any:
 
 
 def _built(task: str, name: str) -> Any:
+    # Built in its final precision, a model is never in memory twice.
     with _building:
-        model = _kind(task)(name, local_files_only=True).float().eval()
-    if task == "compare":
-        _adapt(model, name)
-    if task in ("encode", "judge"):
-        return model
-    if model.device.type != "cpu":
-        return model if task == "compare" else model.half()
+        model = _kind(task)(name, local_files_only=True, model_kwargs={"dtype": _precision(task)}).eval()
+    if task == "judge":  # which no query uses, so that no other thread sees its reach change
+        skip_unused_positions(model)
+    return model
+
+
+def _precision(task: str) -> torch.dtype:
+    if task == "encode":
+        return torch.float32
+    if get_device_name() != "cpu":
+        return torch.float32 if task == "judge" else torch.float16
     # bfloat16 is three times as fast where the processor has it, and several times slower elsewhere.
     native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return model.bfloat16() if native else model
+    return torch.bfloat16 if native else torch.float32
 
 
-def _adapt(judge: Any, name: str) -> None:
-    """Add an NLI model's adapter into its weights."""
-    with np.load(str(adapter_of(name))) as adapter, torch.no_grad():
-        for layer, factors in adapter.items():
-            weight = judge.model.get_submodule(layer).weight
-            up, down = torch.split(torch.from_numpy(factors).to(weight), list(weight.shape))
-            weight += up @ down.T
+def skip_unused_positions(model: Any) -> None:
+    """DeBERTa weighs each word against 512 distances, however short the text. Fewer give the same answer."""
+
+    def shorten(attention: Any, args: Any, named: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        distances = named["rel_embeddings"]
+        middle = len(distances) // 2
+        attention.pos_ebd_size = reach = min(middle, args[0].shape[1])
+        return args, named | {"rel_embeddings": distances[middle - reach : middle + reach]}
+
+    for layer in model.modules():
+        if getattr(layer, "position_buckets", 0) > 0 and hasattr(layer, "pos_ebd_size"):
+            layer.register_forward_pre_hook(shorten, with_kwargs=True)
 
 
 def _vectors(encoder: Any, texts: list[str]) -> Floats:
@@ -70,6 +83,20 @@ def _chances(judge: Any, pairs: list[list[str]]) -> Floats:
     columns = {label.lower(): int(column) for column, label in judge.config.id2label.items()}
     chances = judge.predict(pairs, apply_softmax=True, show_progress_bar=False, convert_to_tensor=True)
     return _array(chances)[:, [columns[label] for label in NLI_LABELS]]
+
+
+def _adapted_chances(judge: Any, pairs: list[list[str]]) -> Floats:
+    """As `_chances`, with the adapter beside the weights, so that one copy of the model does both."""
+    with ExitStack() as hooks:
+        for name, factors in factors_of(judge.config.name_or_path).items():
+            layer = judge.model.get_submodule(name)
+            up, down = torch.split(torch.from_numpy(factors).to(layer.weight), list(layer.weight.shape))
+            hooks.enter_context(layer.register_forward_hook(partial(_add_change, up, down)))
+        return _chances(judge, pairs)
+
+
+def _add_change(up: torch.Tensor, down: torch.Tensor, _: Any, inputs: Any, outputs: torch.Tensor) -> None:
+    outputs.view(-1, len(up)).addmm_(inputs[0].reshape(-1, len(down)) @ down, up.T)
 
 
 def _odds(reranker: Any, pairs: list[list[str]]) -> Floats:
@@ -89,6 +116,6 @@ TASKS: dict[str, Callable[[Any, list[Any]], Floats]] = {
     "encode": _vectors,
     "encode in bulk": _vectors,
     "judge": _chances,
-    "compare": _chances,
+    "compare": _adapted_chances,
     "rerank": _odds,
 }

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from garden_core.arrays import Floats
+from garden_core.arrays import Flags, Floats
 from garden_core.errors import ModelsUnavailable
 from garden_core.meaning.adapters import adapter_of, edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
@@ -22,13 +22,18 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 _START_SECONDS = 60
-_CHARACTERS_PER_BATCH = {"encode": 20_000, "judge": 6_000, "compare": 6_000}
+_CHARACTERS_PER_BATCH = {"encode": 20_000, "judge": 2_500, "compare": 2_500}
 """About half a second of work, which is as long as a new memory waits for its turn."""
 _MOST_IN_FULL_PRECISION = 1_500
 """More are encoded in half precision, where a vector varies a little with its batch and the processor."""
 _WINDOW = 4_000
 """Texts are reordered only within runs of this many, so what a caller puts first is done first."""
-_THRIFT = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "MALLOC_ARENA_MAX": "1"}
+_THRIFT = {
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
+    "LRU_CACHE_CAPACITY": "32",
+    "MALLOC_ARENA_MAX": "1",
+}
 """The worker must not spin while it waits, nor keep memory for each shape of batch and each thread."""
 
 
@@ -66,6 +71,12 @@ class Models:
         edition = edition_of(model)
         keys = ["\0".join((edition, *pair)) for pair in pairs]
         return self._rows("compare", model, keys, pairs, progress, doing)
+
+    def adapted(self, multilingual: Flags) -> Flags:
+        """For each pair, whether the NLI model for its language has an adapter."""
+        return np.where(
+            multilingual, bool(adapter_of(self.names.multilingual_nli)), bool(adapter_of(self.names.nli))
+        )
 
     def encode_query(self, model: str, texts: Sequence[str]) -> Floats:
         """As `encode`, for a few texts that someone waits for. They go first, and are never stored."""

@@ -19,7 +19,6 @@ from filelock import FileLock, Timeout
 
 from garden_core.background import lower_priority
 from garden_core.errors import ModelsUnavailable
-from garden_core.meaning.adapters import edition_of
 from garden_core.meaning.protocol import Address, Reply, Request, address_file
 
 _RERANKER_PATIENCE = 5
@@ -34,8 +33,8 @@ class Worker:
         self._address, self._bookkeeping = Address(str(listener.address), key), threading.Lock()
         self._queries, self._batches = ThreadPoolExecutor(1, "query"), ThreadPoolExecutor(1, "batch")
         self._querying, self._importing = threading.Lock(), threading.Lock()
-        self._models: dict[tuple[str, str, str], Any] = {}
-        self._loading: dict[tuple[str, str, str], threading.Lock] = defaultdict(threading.Lock)
+        self._models: dict[tuple[str, str], Any] = {}
+        self._loading: dict[tuple[str, str], threading.Lock] = defaultdict(threading.Lock)
         self._awaited: dict[str, tuple[threading.Thread, float]] = {}
         self._talks: set[Connection] = set()
         self._last_used = time.monotonic()
@@ -94,12 +93,13 @@ class Worker:
             raise ModelsUnavailable("it is still being downloaded")
 
     def _model(self, task: str, name: str) -> Any:
-        key = (task, name, edition_of(name) if task == "compare" else "")
+        task = "judge" if task == "compare" else task
+        key = task, name
         with self._loading[key]:
             if key not in self._models:
                 self._models[key] = self._load(task, name)
                 with self._bookkeeping:
-                    self._address.ready.append((task, name))
+                    self._address.ready.append(key)
                     if self._published.exists():
                         self._publish()
         if isinstance(self._models[key], str):

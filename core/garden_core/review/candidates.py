@@ -1,4 +1,4 @@
-"""The pairs of statements worth a second look: near in meaning, or sharing rare words."""
+"""For each stated fact, the statements worth a second look: near in meaning, or sharing rare words."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,10 +14,9 @@ from garden_core.meaning.language import foreign, is_multilingual
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
 from garden_core.review.nearby import nearby
-from garden_core.review.sets import as_matrix
-from garden_core.review.statements import Statement, Traits, template
+from garden_core.review.sets import alike, as_matrix, best_few, rarity_of, sharing
+from garden_core.review.statements import Statement, traits_of
 from garden_core.review.subjects import are_rivals, mentions
-from garden_core.review.twins import twins_among
 from garden_core.review.wording import wording
 
 _NUMBERED = re.compile(r"[*_]*([^\W\d]+) ?#?(\d+)[*_]*(?::[* ]|：)")
@@ -25,11 +24,7 @@ _BY_MEANING = 8
 _LEAST_COSINE = 0.35
 _BY_WORDS = 5
 _LEAST_OVERLAP = 0.2
-_LEAST_COVERED = 0.4
-"""Between long notes, how much of the shorter statement the other must share."""
-_COMMONEST_TERM = 300
-_ROWS_PER_BLOCK = 4_000
-_TRAITS = np.dtype([(name, bool) for name in Traits._fields])
+_PAIRS_PER_BLOCK = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +40,6 @@ class Candidates:
     multilingual: Flags
     """For each pair, whether the English models cannot read it."""
     cosine: Floats
-    twins: Flags
-    """For each pair, whether one is a copy of the other with a change."""
 
     @cached_property
     def sides(self) -> "np.recarray[Any, Any]":
@@ -54,12 +47,8 @@ class Candidates:
         return self.traits[self.pairs].view(np.recarray)
 
     @cached_property
-    def one_memory(self) -> Flags:
-        return _in_one_memory(self.statements, self.pairs)
-
-    @cached_property
     def one_file(self) -> Flags:
-        return _alike([own.claims[0].memory.file for own in self.statements], self.pairs)
+        return alike([own.claims[0].memory.file for own in self.statements], self.pairs)
 
 
 class _Names:
@@ -78,9 +67,9 @@ class _Names:
 
 def shortlist(statements: Sequence[Statement], models: Models, progress: Progress) -> Candidates:
     texts = [statement.text for statement in statements]
-    traits = np.array([statement.traits for statement in statements], _TRAITS).view(np.recarray)
+    traits = traits_of(statements)
     brief, unreadable, terms = traits.brief, foreign(texts), _rarities(texts)
-    found = [*_sharing_words(terms, brief, progress)]
+    found = [*_sharing_words(terms, traits.firm, progress)]
 
     known: dict[bool, tuple[Ints, Floats]] = {}
 
@@ -104,9 +93,8 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
     # A foreign phrase deep in an English note is no reason to load two more models.
     pairs = pairs[~(unreadable & ~brief & ~mixed)[pairs].any(1) | (unreadable & brief)[pairs].any(1)]
     names = _Names(texts)
-    twins = twins_among(statements, terms, pairs)
-    kept = _comparable(statements, traits, pairs, twins, names)
-    pairs, twins = pairs[kept], twins[kept]
+    pairs = pairs[traits.firm[pairs].any(1)]
+    pairs = pairs[_comparable(statements, traits, pairs, names)]
     needs, cosine = np.asarray(unreadable[pairs].any(1)), np.zeros(len(pairs), np.float32)
     for multilingual in np.unique(needs).tolist():
         own = pairs[needs == multilingual]
@@ -114,84 +102,56 @@ def shortlist(statements: Sequence[Statement], models: Models, progress: Progres
         if len(rows := np.setdiff1d(own, parts[0][0] if parts else [])):
             parts.append((rows, encode(rows, multilingual)))
         cosine[needs == multilingual] = _cosines(own, *map(np.concatenate, zip(*parts, strict=True)))
-    return Candidates(statements, traits, terms, list(map(names.within, texts)), pairs, needs, cosine, twins)
+    return Candidates(statements, traits, terms, list(map(names.within, texts)), pairs, needs, cosine)
 
 
 def _cosines(pairs: Ints, rows: Ints, vectors: Floats) -> Floats:
     """`vectors` are those of `rows`."""
     place = np.zeros(rows.max() + 1, int)
     place[rows] = np.arange(len(rows))
-    blocks = np.array_split(place[pairs], 1 + len(pairs) // _ROWS_PER_BLOCK)
+    blocks = np.array_split(place[pairs], 1 + len(pairs) // _PAIRS_PER_BLOCK)
     return np.concatenate([np.einsum("ij,ij->i", vectors[own[:, 0]], vectors[own[:, 1]]) for own in blocks])
 
 
 def _rarities(texts: Sequence[str]) -> "scipy.sparse.csr_array":
     terms = as_matrix([wording(text).terms for text in texts])
-    # The prior keeps a folder of three notes from calling every shared word common.
-    terms.data = np.log((len(texts) + 100) / (np.bincount(terms.indices) + 1))[terms.indices]
+    terms.data = rarity_of(terms)[terms.indices]
     return terms
 
 
-def _sharing_words(terms: "scipy.sparse.csr_array", brief: Flags, progress: Progress) -> Iterator[Ints]:
-    """For each statement, the few whose words overlap most with its own."""
-    size = np.sqrt(terms.power(2).sum(1)).clip(1e-9)
-    unit = scipy.sparse.csr_array(terms / size[:, None])
-    unit = unit[:, np.bincount(terms.indices, minlength=terms.shape[1]) <= _COMMONEST_TERM]
-    holders = unit.T.tocsr()
-    for start in range(0, len(brief), _ROWS_PER_BLOCK):
-        progress("Pairing claims", start, len(brief))
-        block = unit[start : start + _ROWS_PER_BLOCK] @ holders
-        near = np.flatnonzero(block.data >= _LEAST_OVERLAP)
-        row = np.searchsorted(block.indptr, near, "right") - 1 + start
-        column, overlap = block.indices[near], block.data[near]
-        covered = overlap * np.maximum(size[row] / size[column], size[column] / size[row])
-        kept = (row != column) & (brief[row] | brief[column] | (covered >= _LEAST_COVERED))
-        pairs = np.column_stack([row, column])[kept]
-        pairs = pairs[np.lexsort((pairs[:, 1], -overlap[kept], pairs[:, 0]))]
-        rank = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-        yield pairs[rank < _BY_WORDS]
-
-
-def _alike(values: Sequence[object], pairs: Ints) -> Flags:
-    first, second = as_matrix([(value,) for value in values]).indices[pairs].T
-    return np.asarray(first == second)
-
-
-def _in_one_memory(statements: Sequence[Statement], pairs: Ints) -> Flags:
-    """Whether every copy of both is in the same memory."""
-    homes = ((own.claims[0].memory, own.claims[-1].memory) for own in statements)
-    return _alike([first.id if first is last else row for row, (first, last) in enumerate(homes)], pairs)
+def _sharing_words(terms: "scipy.sparse.csr_array", firm: Flags, progress: Progress) -> Iterator[Ints]:
+    """For each stated fact, the few statements whose words overlap most with its own."""
+    unit = scipy.sparse.csr_array(terms / np.sqrt(terms.power(2).sum(1)).clip(1e-9)[:, None])
+    asked = scipy.sparse.csr_array(unit * firm[:, None])
+    asked.eliminate_zeros()
+    for pairs, overlap in sharing(asked, unit, _LEAST_OVERLAP, progress):
+        yield pairs[best_few(pairs, overlap, _BY_WORDS)[0]]
 
 
 def _comparable(
-    statements: Sequence[Statement], traits: "np.recarray[Any, Any]", pairs: Ints, twins: Flags, names: _Names
+    statements: Sequence[Statement], traits: "np.recarray[Any, Any]", pairs: Ints, names: _Names
 ) -> Flags:
     """For each pair, whether their places let them be about the same thing."""
     sides = traits[pairs]
     subjects = [own.subject for own in statements]
-    has_subject, one_subject = np.array(subjects, bool)[pairs].all(1), _alike(subjects, pairs)
-    one_memory = _in_one_memory(statements, pairs)
-    apart = ~twins & (
-        _alike([own.text for own in statements], pairs)
+    has_subject, one_subject = np.array(subjects, bool)[pairs].all(1), alike(subjects, pairs)
+    homes = ((own.claims[0].memory, own.claims[-1].memory) for own in statements)
+    apart = (
+        alike([own.text for own in statements], pairs)
         | sides["scrap"].any(1)
         # Two events are history. In a note that is no log, a past participle is seldom an event.
         | (sides["narrates"].all(1) & (sides["logged"].all(1) | ~sides["simple"].any(1)))
-        # Two dense lines of long notes: the models cannot tell a clash from a qualification.
-        | ~(sides["firm"] | sides["plain"]).any(1)
-        # A few sentences that were written together qualify each other.
-        | (one_memory & (sides["brief"].all(1) | ~sides["simple"].any(1)))
+        # Sentences that were written together qualify each other.
+        | alike([first.id if first is last else row for row, (first, last) in enumerate(homes)], pairs)
         # Reports repeat their fields, such as "Status:", each about its own day's work.
         | ((sides["leans"] & sides["logged"]).all(1) & ~(sides["firm"].all(1) & has_subject & one_subject))
     )
-    # So does any line that is logged again under the same heading with new figures.
-    refilled = _alike([template(own.text) for own in statements], pairs) & one_subject
-    apart |= refilled & (sides["logged"] & ~sides["firm"]).all(1) & ~one_memory
     opens_numbered = np.array([bool(_NUMBERED.match(own.claims[0].text)) for own in statements])
     numbered = np.asarray(opens_numbered[pairs].all(1))
     for row in np.flatnonzero(~apart & (numbered | (has_subject & ~one_subject))).tolist():
         one, other = (statements[side] for side in pairs[row].tolist())
         siblings = numbered[row] and _are_numbered_apart(one, other)
-        apart[row] = siblings or not _may_share_a_subject(one, other, names, twins=twins[row])
+        apart[row] = siblings or not _may_share_a_subject(one, other, names)
     return np.asarray(~apart)
 
 
@@ -201,7 +161,7 @@ def _are_numbered_apart(*statements: Statement) -> bool:
     return bool(one and other and one[1] == other[1] and one[2] != other[2])
 
 
-def _may_share_a_subject(one: Statement, other: Statement, names: _Names, *, twins: bool) -> bool:
+def _may_share_a_subject(one: Statement, other: Statement, names: _Names) -> bool:
     if not one.subject or not other.subject or one.subject == other.subject:
         return True
     rivals = are_rivals(one.subject, other.subject)
@@ -211,7 +171,7 @@ def _may_share_a_subject(one: Statement, other: Statement, names: _Names, *, twi
             mentions(one.text, own.subject) and mentions(other.text, own.subject) for own in (one, other)
         )
 
-    if one.leans and other.leans and not twins:
+    if one.leans and other.leans:
         return not rivals and joined()
     if names.is_one(one.subject) and names.is_one(other.subject):
         rivals = rivals or not names.within(one.text) & names.within(other.text)

@@ -26,7 +26,7 @@ _LEAD = re.compile(r"\W{0,4}\*\*([^*]{2,60})\*\*")
 _STRUCK = re.compile(r"~~[^~\n]+~~")
 _ENDED = re.compile(r"[.!?:。！？：|][*_`)\"”]*$")
 # Stops that `sentence_spans` passes over: before a name in lower case, and inside bold.
-_QUIET_STOP = re.compile(r"(?:(?<=[a-z\d`)]{2}\.)(?<!etc\.)(?<!vs\.)(?<!cf\.)|(?<=[.!。]\*\*)) +")
+_QUIET_STOP = re.compile(r"(?<=[a-z\d`)]{2}\.)(?<!etc\.)(?<!vs\.)(?<!cf\.) +(?=[a-z])|(?<=[.!。]\*\*) +")
 _WRAPPED_WIDTH = 55
 
 

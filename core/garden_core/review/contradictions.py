@@ -1,88 +1,105 @@
-"""Screen the candidates by their cues, and have the NLI model judge the rest."""
+"""Screen the pairs that might clash by cheap signs, and have the NLI model judge the rest."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import compress
+from typing import Protocol
 
 import numpy as np
 import scipy
 
-from garden_core.arrays import Floats, Ints
-from garden_core.meaning.adapters import adapter_of
+from garden_core.arrays import Flags, Floats, Ints
 from garden_core.meaning.models import Models
 from garden_core.progress import Progress
-from garden_core.review.candidates import Candidates, shortlist
 from garden_core.review.findings import Finding
-from garden_core.review.odds import Odds
+from garden_core.review.passing import Passing
+from garden_core.review.stated import Stated
 from garden_core.review.statements import Statement, statements_of
 from garden_core.store.corpus import Corpus
 
-LEAST_PROMISE = 0.01
-_SECOND_LOOK = 0.05
-"""A pair that the model suspects this much is also read the other way round."""
-_SPARE_PASSES = 900
 _PAIRS_PER_STEP, _MOST_PAIRS_PER_STEP = 128, 1024
 _STEPS = 4
 """Later steps grow, so that a search that is all in the cache does not report thousands of times."""
 
 
+class Suspects(Protocol):
+    """Pairs of statements, and the log-odds of a conflict before and after the model has read them."""
+
+    pairs: Ints
+    multilingual: Flags
+    """For each pair, whether the English model cannot read it."""
+    reworded: dict[int, tuple[str, str]]
+    """By row, a second wording for the model to read."""
+    budget: int
+    least_promise: float
+    """The model reads at most that many pairs, and none that the screen gives less than this chance."""
+
+    def before(self) -> Floats: ...
+
+    def after(self, rows: Ints, judged: Floats) -> Floats: ...
+
+
 def contradictions(corpus: Corpus, models: Models, progress: Progress) -> Iterator[list[Finding]]:
-    """Each step's findings: core and recent claims first."""
-    statements = statements_of(corpus.memories)
-    if len(statements) < 2:
-        return
-    candidates = shortlist(statements, models, progress)
-    odds = Odds(candidates)
-    chosen, done = _most_promising(candidates, scipy.special.expit(odds.before())), 0
+    """Each step's findings: stated facts first, and in each kind core and recent claims first."""
+    statements, found = statements_of(corpus.memories), set[frozenset[int]]()
+    for suspects in _suspects(statements, models, progress):
+        for rows, confidence in _judged(statements, suspects, models, progress):
+            queued = (confidence >= corpus.settings.review.confidence) & (confidence > 0)
+            step: list[Finding] = []
+            for (a, b), sure in compress(zip(suspects.pairs[rows].tolist(), confidence, strict=True), queued):
+                if frozenset((a, b)) not in found:
+                    found.add(frozenset((a, b)))
+                    step += _findings(statements[a], statements[b], float(sure))
+            yield step
+
+
+def _suspects(statements: Sequence[Statement], models: Models, progress: Progress) -> Iterator[Suspects]:
+    firm = {own.traits.firm for own in statements} if len(statements) > 1 else set()
+    if True in firm:
+        yield Stated(statements, models, progress)
+    if False in firm:
+        yield Passing(statements, models, progress)
+
+
+def _judged(
+    statements: Sequence[Statement], suspects: Suspects, models: Models, progress: Progress
+) -> Iterator[tuple[Ints, Floats]]:
+    """Step by step, some rows and their chances of being a conflict."""
+    chosen, done = _most_promising(statements, suspects), 0
     for multilingual in (False, True):
         model = models.names.multilingual_nli if multilingual else models.names.nli
-        waiting = chosen[candidates.multilingual[chosen] == multilingual]
+        waiting = chosen[suspects.multilingual[chosen] == multilingual]
         while len(waiting):
             rows, waiting = np.split(
                 waiting, [np.clip(done // _STEPS, _PAIRS_PER_STEP, _MOST_PAIRS_PER_STEP)]
             )
-            pairs = [(statements[a], statements[b]) for a, b in candidates.pairs[rows].tolist()]
             progress("Comparing claims", done, len(chosen))
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
-            judged = conflict_odds([(one.text, other.text) for one, other in pairs], ask)
-            if again := [place for place, row in enumerate(rows.tolist()) if row in odds.reworded]:
-                reworded = [odds.reworded[row] for row in rows[again].tolist()]
+            texts = [(statements[a].text, statements[b].text) for a, b in suspects.pairs[rows].tolist()]
+            judged = conflict_odds(texts, ask)
+            if again := [place for place, row in enumerate(rows.tolist()) if row in suspects.reworded]:
+                reworded = [suspects.reworded[row] for row in rows[again].tolist()]
                 judged[again] = judged[again].clip(conflict_odds(reworded, ask))
             done += len(rows)
-            confidence = scipy.special.expit(odds.after(rows, judged, adapted=bool(adapter_of(model))))
-            queued = (confidence >= corpus.settings.review.confidence) & (confidence > 0)
-            yield [
-                finding
-                for pair, sure in compress(zip(pairs, confidence.tolist(), strict=True), queued)
-                for finding in _findings(*pair, sure)
-            ]
+            yield rows, scipy.special.expit(suspects.after(rows, judged))
 
 
-def _most_promising(candidates: Candidates, promise: Floats) -> Ints:
-    """The pairs to judge, in order: about one for each brief statement, and some more."""
-    statements, pairs = candidates.statements, candidates.pairs
+def _most_promising(statements: Sequence[Statement], suspects: Suspects) -> Ints:
+    """The rows to judge, in order."""
+    pairs, promise = suspects.pairs, scipy.special.expit(suspects.before())
     core = np.array([own.core for own in statements])[pairs].max(1)
-    budget = _SPARE_PASSES + candidates.traits.brief.sum()
     newest = np.array([max(claim.memory.created for claim in own.claims) for own in statements])[pairs].max(1)
-    rows = np.argsort(-promise * (1 + 2 * core), kind="stable")[:budget]
-    rows = rows[promise[rows] >= LEAST_PROMISE]
-    return rows[np.lexsort((-newest[rows], ~core[rows]))]
+    rows = np.argsort(-promise * (1 + 2 * core), kind="stable")[: suspects.budget]
+    rows = rows[promise[rows] >= suspects.least_promise]
+    return np.asarray(rows[np.lexsort((-newest[rows], ~core[rows]))])
 
 
 def conflict_odds(
     pairs: Sequence[tuple[str, str]], ask: Callable[[Sequence[tuple[str, str]]], Floats]
 ) -> Floats:
-    """The model's log-odds. A pair is read in the order of its texts, which no edit elsewhere changes."""
-    ordered = [(min(pair), max(pair)) for pair in pairs]
-    conflict = ask(ordered)[:, 0]
-    odds = _log_odds(conflict)
-    if len(again := np.flatnonzero(conflict >= _SECOND_LOOK)):
-        odds[again] = (odds[again] + _log_odds(ask([ordered[row][::-1] for row in again])[:, 0])) / 2
-    return odds
-
-
-def _log_odds(chances: Floats) -> Floats:
-    return np.asarray(scipy.special.logit(chances.clip(0.002, 0.998)))
+    """The model's log-odds. It reads the longer text first, as it does best, wherever the two stand."""
+    ordered = [(a, b) if (len(a), a) > (len(b), b) else (b, a) for a, b in pairs]
+    return np.asarray(scipy.special.logit(ask(ordered)[:, 0].clip(0.001, 0.999)))
 
 
 def _within(progress: Progress, done: int, total: int) -> Progress:

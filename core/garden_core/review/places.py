@@ -16,7 +16,7 @@ _SAME_MATTER = 0.6
 
 
 def by_place(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
-    """For each pair, what to add to its log-odds. Minus infinity leaves it to the other cases."""
+    """For each pair, what to add to its log-odds. Minus infinity makes it no stated conflict."""
     sides, firm = candidates.sides, candidates.sides.firm
     core = np.array([own.core for own in candidates.statements])[candidates.pairs]
     other_matter = cues["least_covered"] < _SAME_MATTER
@@ -36,4 +36,4 @@ def by_place(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
     )
     # A bare topic listed under a heading asserts nothing, however sure the model is.
     topic = (headline & ~firm & sides.leans).any(1) & vague
-    return np.where(topic | ~firm.any(1) | candidates.one_memory, -np.inf, prior)
+    return np.where(topic, -np.inf, prior)

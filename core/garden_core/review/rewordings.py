@@ -43,10 +43,12 @@ class _Proof(NamedTuple):
     same_one_way: float = 0
 
 
-_FOR_FEW = _Proof(0.7, 0.6, 0.4)
+_FOR_FEW = _Proof(0.7, 0.6, 0.3)
 # With all else equal, the models take a related word ("teaches", "studies") for the same.
 _FOR_A_WORD = _Proof(0.7, 0.6, 0.95)
-_FOR_MANY = _Proof(0.7, 0.95, 0.6)
+_FOR_MANY = _Proof(0.7, 0.75, 0.3)
+_FOR_SURE = _Proof(0.55, 0.97, 0.8)
+"""Where both readings are sure, the encoder need not be."""
 _FOR_REORDERED = _Proof(0.7, 0.95, 0.9)
 # One phrase for another of the same length ("rides the bus", "travels by coach") leaves no room for a detail,
 # yet the encoder and plain entailment often miss it.
@@ -129,9 +131,9 @@ def _proofs(one: str, other: str) -> tuple[_Proof, ...]:
     if len(dropped) == len(added) == 2 and first.terms[0] == second.terms[0]:
         return _FOR_FEW, _FOR_A_PHRASE
     if changed > _FEW_CHANGED_WORDS:
-        return (_FOR_MANY,)
+        return _FOR_MANY, _FOR_SURE
     turned = first.terms[:1] != second.terms[:1] and changed < _FEW_CHANGED_WORDS
-    return (_FOR_FEW, _FOR_SPELLED_OUT) if turned else (_FOR_FEW,)
+    return (_FOR_FEW, _FOR_SPELLED_OUT) if turned else (_FOR_FEW, _FOR_SURE)
 
 
 def _is_turned_whole(*texts: str) -> bool:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from garden_core.memory import Memory
 from garden_core.prose import plain, without_symbols
@@ -23,9 +25,11 @@ _LONGEST_READING = 320
 _CLAUSE_END = re.compile(r"(?:; |；|(?<=[^\x00-\x7f]);|;(?=[^\x00-\x7f])| — | · )(?![^(]*\))")
 _PLAIN_TERMS = range(3, 16)
 _FEW_TERMS = 6
-_POINTS = re.compile(r"\b(?:those|these|here)\b|\b(?:above|below)\b(?! \w)|^(?:this|that)\b", re.I)
-_LABEL = re.compile(r"[^,，]{1,40}?(?::\s|：|:(?=[^\x00-\x7f])| [-—–|] )")
-_DENSE = re.compile(r"→|->| [|—+=>] |[(（][^)）]{4,}|\d/\d")
+_POINTS = re.compile(
+    r"\b(?:those|these|here)\b|\b(?:above|below)\b(?! \w)|^(?:this|that|neither|both|either)\b", re.I
+)
+LABEL = re.compile(r"[^,，]{1,40}?(?::\s|：|:(?=[^\x00-\x7f])| [-—–|] )")
+DENSE = re.compile(r"→|->| [|—+=>] |[(（][^)）]{4,}|\d/\d")
 _POINTER = re.compile(r"\[\[[^\]]*\]\]|https?://\S+")
 
 
@@ -41,13 +45,9 @@ class Traits(NamedTuple):
     """It was written down for its own sake: not in passing in a long note, nor as a logged headline."""
     scrap: bool
     """A few words in passing, or words that point at what is around them."""
-    plain: bool
-    """A short, whole sentence, rather than a clause, a field or a line of a change log."""
     simple: bool
-    """A plain sentence with no label, aside or arrow."""
+    """A short, whole sentence with no label, aside or arrow."""
     headline: bool
-    topic: bool
-    """A short headline with nothing after it."""
     updates: bool
 
 
@@ -71,7 +71,7 @@ class Statement:
 
 @lru_cache(maxsize=400_000)
 def _traits(text: str, leaning: bool, brief: bool, logged: bool, claim_length: int) -> Traits:
-    own, headline = wording(text), is_headline(text)
+    own = wording(text)
     firm = brief and (not logged or text.endswith((".", "。")) or own.updates or is_lasting(text))
     short = max(claim_length, len(text.encode())) <= _LONG_SENTENCE and len(own.terms) in _PLAIN_TERMS
     sentence = text.endswith(".") or has_predicate(text)
@@ -83,12 +83,15 @@ def _traits(text: str, leaning: bool, brief: bool, logged: bool, claim_length: i
         narrates=own.event and (logged or not brief),
         firm=firm,
         scrap=not firm and (len(set(own.terms)) < 3 or bool(_POINTS.search(text))),
-        plain=whole,
-        simple=whole and not _LABEL.match(text) and not _DENSE.search(text),
-        headline=headline,
-        topic=headline and not whole and not _LABEL.match(text) and not own.numbers and not _says_much(text),
+        simple=whole and not LABEL.match(text) and not DENSE.search(text),
+        headline=is_headline(text),
         updates=own.updates,
     )
+
+
+def traits_of(statements: Sequence[Statement]) -> "np.recarray[Any, Any]":
+    columns = [(name, bool) for name in Traits._fields]
+    return np.array([statement.traits for statement in statements], columns).view(np.recarray)
 
 
 def statements_of(memories: Sequence[Memory]) -> list[Statement]:
