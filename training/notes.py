@@ -23,6 +23,7 @@ from garden_core.arrays import Flags
 from garden_core.memory import digest
 from garden_core.progress import quiet
 from garden_core.review.contradictions import conflict_odds
+from garden_core.review.cues import odds_by
 from garden_core.review.passing import LEAST_ODDS, Passing, with_verdict
 from garden_core.review.statements import Statement, statements_of
 
@@ -59,6 +60,7 @@ def labelled(root: Path, lines: Sequence[Line]) -> Iterator[Row]:
             yield {
                 "folder": root.name,
                 "texts": (statements[a].text, statements[b].text),
+                "reworded": found.reworded(row),
                 "line": line,
                 "conflict": bool(line and line.conflict),
                 "fold": fold_of(min(statements[side].claims[0].memory.file for side in (a, b))),
@@ -105,7 +107,8 @@ def gathered(folders: Path) -> Iterator[Row]:
 def judge(rows: Sequence[Row]) -> None:
     for multilingual, model in enumerate((models.names.nli, models.names.multilingual_nli)):
         own = [row for row in rows if row["signs"]["multilingual"] == multilingual]
-        judged = conflict_odds([row["texts"] for row in own], partial(models.compare, model))
+        texts, reworded = ([row[name] for row in own] for name in ("texts", "reworded"))
+        judged = conflict_odds(texts, partial(models.compare, model), reworded)
         for row, odds in zip(own, judged, strict=True):
             row["judged"] = odds
 
@@ -113,8 +116,8 @@ def judge(rows: Sequence[Row]) -> None:
 def main(folders: Path) -> None:
     real, rows = set((PLANTED / "real.txt").read_text("utf-8").split()), list(gathered(folders))
     report("paired", rows, np.ones(len(rows), bool))
-    weights, screen = fit(rows, signs_of(rows))
-    save("passing_screen", weights)
+    save("passing_screen", weights := fit(rows, signs := signs_of(rows))[0])
+    screen = odds_by(weights, signs)
     for row, odds in zip(rows, screen, strict=True):
         row["screen"] = odds
     judge(rows := report("screened", rows, expit(screen) >= Passing.least_promise))
@@ -123,8 +126,7 @@ def main(folders: Path) -> None:
         row["conflict"] |= key_of(row) in real
     screen, judged = (np.array([row[name] for row in rows]) for name in ("screen", "judged"))
     weights, unseen = fit(rows, signs := with_verdict(signs_of(rows), screen, judged), slack=0.1)
-    odds = weights["bias"] + sum(weights[name] * values for name, values in signs.items())
-    for row, own in zip(rows, np.asarray(odds), strict=True):
+    for row, own in zip(rows, odds_by(weights, signs), strict=True):
         row["odds"] = own
     # A real folder holds far fewer conflicts than were planted, so its own queue sets the threshold.
     least = threshold(rows, real)

@@ -46,7 +46,6 @@ def test_a_contradiction_is_found(folder, pair):
         ("Bram waters Odile's seedlings.", "Odile waters Bram's seedlings."),
         ("Bram has a van.", "Bram has a blue van with a broken tail lift."),
         ("12 tests pass", "15 tests pass"),
-        ("The bus runs from Ghent to Lyon at night.", "At night the bus goes from Lyon to Ghent."),
         ("The cellar is kept at -5 degrees.", "The loft is kept at 5 degrees."),
     ],
 )
@@ -177,6 +176,7 @@ def test_numbered_siblings_are_about_different_things(folder):
         ("Odile is the treasurer.", "Odile was the treasurer."),
         ("The parcel is from Bram.", "The parcel is for Bram."),
         ("The job runs on Tuesday.", "The job runs on Tuesdays."),
+        ("The bus runs from Ghent to Lyon at night.", "At night the bus goes from Lyon to Ghent."),
         ("Odile teaches French.", "Odile studies French."),
         (
             "Odile finds working at the seed library really fulfilling and impactful.",

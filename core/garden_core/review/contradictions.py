@@ -20,6 +20,7 @@ from garden_core.store.corpus import Corpus
 _PAIRS_PER_STEP, _MOST_PAIRS_PER_STEP = 128, 1024
 _STEPS = 4
 """Later steps grow, so that a search that is all in the cache does not report thousands of times."""
+Texts = tuple[str, str]
 
 
 class Suspects(Protocol):
@@ -28,13 +29,14 @@ class Suspects(Protocol):
     pairs: Ints
     multilingual: Flags
     """For each pair, whether the English model cannot read it."""
-    reworded: dict[int, tuple[str, str]]
-    """By row, a second wording for the model to read."""
     budget: int
     least_promise: float
     """The model reads at most that many pairs, and none that the screen gives less than this chance."""
 
     def before(self) -> Floats: ...
+
+    def reworded(self, row: int) -> Texts | None:
+        """A second wording for the model to read."""
 
     def after(self, rows: Ints, judged: Floats) -> Floats: ...
 
@@ -76,10 +78,7 @@ def _judged(
             progress("Comparing claims", done, len(chosen))
             ask = partial(models.compare, model, progress=_within(progress, done, len(chosen)))
             texts = [(statements[a].text, statements[b].text) for a, b in suspects.pairs[rows].tolist()]
-            judged = conflict_odds(texts, ask)
-            if again := [place for place, row in enumerate(rows.tolist()) if row in suspects.reworded]:
-                reworded = [suspects.reworded[row] for row in rows[again].tolist()]
-                judged[again] = judged[again].clip(conflict_odds(reworded, ask))
+            judged = conflict_odds(texts, ask, list(map(suspects.reworded, rows.tolist())))
             done += len(rows)
             yield rows, scipy.special.expit(suspects.after(rows, judged))
 
@@ -95,11 +94,16 @@ def _most_promising(statements: Sequence[Statement], suspects: Suspects) -> Ints
 
 
 def conflict_odds(
-    pairs: Sequence[tuple[str, str]], ask: Callable[[Sequence[tuple[str, str]]], Floats]
+    pairs: Sequence[Texts], ask: Callable[[Sequence[Texts]], Floats], reworded: Sequence[Texts | None] = ()
 ) -> Floats:
-    """The model's log-odds. It reads the longer text first, as it does best, wherever the two stand."""
-    ordered = [(a, b) if (len(a), a) > (len(b), b) else (b, a) for a, b in pairs]
-    return np.asarray(scipy.special.logit(ask(ordered)[:, 0].clip(0.001, 0.999)))
+    """The model's log-odds for each pair, or for its other wording if those are higher."""
+    again = {row: texts for row, texts in enumerate(reworded) if texts}
+    # It does best with the longer text first, and that order is the same wherever the two stand.
+    ordered = [(a, b) if (len(a), a) > (len(b), b) else (b, a) for a, b in (*pairs, *again.values())]
+    chances = ask(ordered).reshape(len(ordered), 3)[:, 0]
+    odds, others = np.split(scipy.special.logit(chances.clip(0.001, 0.999)), [len(pairs)])
+    odds[list(again)] = odds[list(again)].clip(others)
+    return np.asarray(odds)
 
 
 def _within(progress: Progress, done: int, total: int) -> Progress:

@@ -61,7 +61,10 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
 
 def score(stage: str, signs: dict[str, Floats]) -> Floats:
     """The log-odds of a conflict, by the regression that `training/` fits for this stage."""
-    weights = _weights()[stage]
+    return odds_by(_weights()[stage], signs)
+
+
+def odds_by(weights: dict[str, float], signs: dict[str, Floats]) -> Floats:
     return np.asarray(weights["bias"] + sum(weights[name] * values for name, values in signs.items()))
 
 

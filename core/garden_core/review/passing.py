@@ -18,6 +18,7 @@ from garden_core.review.cues import score
 from garden_core.review.overlap import overlapping
 from garden_core.review.sets import alike, as_matrix, differ, shared
 from garden_core.review.statements import DENSE, LABEL, Statement, template, traits_of
+from garden_core.review.subjects import mentions, with_subject
 from garden_core.review.surroundings import surroundings_of
 from garden_core.review.wording import has_predicate, tokens, wording
 
@@ -29,7 +30,7 @@ LEAST_ODDS = 1.0
 """From the model itself: signs alone never make a contradiction."""
 _TELLING = ("one_file", "one_negated", "numbers_differ")
 _TELLING_SIDES = ("simple", "predicate", "conditional", "trouble", "logged", "length")
-_SPARE_PASSES, _STATEMENTS_PER_PASS = 200, 4
+_SPARE_PASSES, _STATEMENTS_PER_PASS = 200, 3
 
 
 class _Grammar(NamedTuple):
@@ -67,10 +68,18 @@ class Passing:
         self.signs = {name: own[kept] for name, own in signs.items()} | _signs(statements, traits, self.pairs)
         self.signs["multilingual"] = self.multilingual.astype(float)
         self.budget = _SPARE_PASSES + len(statements) // _STATEMENTS_PER_PASS
-        self.reworded: dict[int, tuple[str, str]] = {}
+        self._statements = statements
 
     def before(self) -> Floats:
         return score("passing_screen", self.signs)
+
+    def reworded(self, row: int) -> tuple[str, str] | None:
+        """If one names the subject that the other takes from its heading or file: both with that subject."""
+        pair = [self._statements[side] for side in self.pairs[row].tolist()]
+        for own, other in (pair, pair[::-1]):
+            if own.subject and mentions(other.text, own.subject) and not mentions(own.text, own.subject):
+                return with_subject(own.text, own.subject), other.text
+        return None
 
     def after(self, rows: Ints, judged: Floats) -> Floats:
         signs = {name: own[rows] for name, own in self.signs.items()}
@@ -118,7 +127,7 @@ def _comparable(statements: Sequence[Statement], traits: "np.recarray[Any, Any]"
     reported = sides["logged"].all(1) & ~one_file & alike([own.subject for own in statements], pairs)
     return np.asarray(
         ~(
-            alike(texts, pairs)
+            _one_quotes_the_other(texts, pairs)
             | (sides["scrap"] | np.array([_is_bygone(text) for text in texts])[pairs]).any(1)
             # Sentences that were written together qualify each other.
             | one_line
@@ -131,6 +140,19 @@ def _comparable(statements: Sequence[Statement], traits: "np.recarray[Any, Any]"
             | (reported & (sides["leans"].all(1) | alike(list(map(template, texts)), pairs)))
         )
     )
+
+
+def _one_quotes_the_other(texts: Sequence[str], pairs: Ints) -> Flags:
+    """Word for word, and adding no denial or change."""
+    spelled = list(map(_spelled, texts))
+    quoted = [spelled[a] in spelled[b] or spelled[b] in spelled[a] for a, b in pairs.tolist()]
+    stance = [(own.negated, own.updates) for own in map(wording, texts)]
+    return np.array(quoted, bool) & alike(stance, pairs)
+
+
+@lru_cache(maxsize=400_000)
+def _spelled(text: str) -> str:
+    return f" {' '.join(text.casefold().rstrip('.。').split())} "
 
 
 def _are_siblings(statements: Sequence[Statement], pairs: Ints) -> Flags:

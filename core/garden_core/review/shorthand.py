@@ -18,6 +18,7 @@ _VERB = (
 )
 _DEFINITE = re.compile(rf"(?:The|Our) ((?:[\w'’-]+ ){{1,7}}?)(?<!\bthe )({_VERB}(?! {_AUXILIARY}).*)")
 _AMOUNT = re.compile(r"(?<= )(?:\d+(?:[.,:]\d+)*|(?:once|twice) an? \w+|every (?:day|week|month|year))\b")
+_BOUND = re.compile(r"\b(?:over|under|above|below|at least|at most|up to) (?=\d)")
 _NARROWING = re.compile(r" (?:to|for|of|in|on|at|by) ")
 _AFTERTHOUGHT = re.compile(r", (?:who|which|because|so|or|and|but)\b|[:;] | because ")
 _NEXT_PREDICATE = re.compile(r" and (?=[a-z]+s \w)")
@@ -82,7 +83,9 @@ def _by_value(short: str, full: str) -> _Match | None:
     # What follows an amount narrows it ("6 euros for children"), so that must be the same.
     if len(before) < 2 or after != full_after or not set(before) <= set(full_before):
         return None
-    return _Match((short, _AMOUNT.sub(old[0], short)), frozenset(full_before))
+    # "Over 60" entails "over 40", yet a rule has only one threshold.
+    exact = _BOUND.sub("at ", short)
+    return _Match((exact, _AMOUNT.sub(old[0], exact)), frozenset(full_before))
 
 
 @lru_cache(maxsize=200_000)

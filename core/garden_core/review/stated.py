@@ -28,13 +28,16 @@ class Stated:
         self.pairs, self.multilingual = candidates.pairs, candidates.multilingual
         self.budget = _SPARE_PASSES + int(candidates.traits.brief.sum())
         self._adapted = models.adapted(self.multilingual)
-        self.reworded = spelled_out(candidates)
-        cues, spelled = cues_of(candidates), list(self.reworded)
+        self._spelled = spelled_out(candidates)
+        cues, spelled = cues_of(candidates), list(self._spelled)
         self._screen, self._prior = score("screen", cues), by_place(candidates, cues)
         self._screen[spelled] = self._screen[spelled].clip(_SAME_SUBJECT)
 
     def before(self) -> Floats:
         return self._screen + self._prior
+
+    def reworded(self, row: int) -> tuple[str, str] | None:
+        return self._spelled.get(row)
 
     def after(self, rows: Ints, judged: Floats) -> Floats:
         signs = {"screen": self._screen[rows], "judged": judged}
