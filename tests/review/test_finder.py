@@ -209,6 +209,8 @@ def test_a_sentence_turned_round_or_counted_otherwise_is_a_duplicate(folder, pai
     [
         ["The delivery van takes diesel and holds thirty crates.", "The van is electric."],
         ["The delivery van takes diesel and holds thirty crates.", "The van holds fifty crates."],
+        ["Bram is in charge of the seed order.", "Odile is in charge of the seed order."],
+        ["Post is free for parcels under 2 kilos.", "Post is free for parcels under 5 kilos."],
         ["The spare key is with Odile.", "The spare key to the tool store is kept under the blue flowerpot."],
         ["Delivery is free over 60 pounds.", "Web shop delivery is free for orders over 40 pounds."],
     ],

@@ -9,6 +9,8 @@ _IN_PASSING = -0.4
 """What is said in passing is often qualified nearby."""
 _UNLIKELY = -3.0
 _SAME_REPORT = -1.5
+_OTHER_DAY = -0.7
+"""Two logged lines that share few words are mostly about different occasions."""
 _MULTILINGUAL = -0.5
 """Its adapter saw fewer pairs, and suspects more."""
 _SAME_MATTER = 0.6
@@ -32,6 +34,7 @@ def by_place(candidates: Candidates, cues: dict[str, Floats]) -> Floats:
         _IN_PASSING * ~firm.all(1)
         + _UNLIKELY * (idle | loose | vague)
         + np.where(sides.simple.any(1), _SAME_REPORT, _UNLIKELY) * one_report
+        + _OTHER_DAY * (sides.logged.all(1) & other_matter)
         + _MULTILINGUAL * (candidates.multilingual & ~core.all(1))
     )
     # A bare topic listed under a heading asserts nothing, however sure the model is.

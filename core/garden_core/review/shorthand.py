@@ -18,7 +18,13 @@ _VERB = (
 )
 _DEFINITE = re.compile(rf"(?:The|Our) ((?:[\w'’-]+ ){{1,7}}?)(?<!\bthe )({_VERB}(?! {_AUXILIARY}).*)")
 _AMOUNT = re.compile(r"(?<= )(?:\d+(?:[.,:]\d+)*|(?:once|twice) an? \w+|every (?:day|week|month|year))\b")
-_BOUND = re.compile(r"\b(?:over|under|above|below|at least|at most|up to) (?=\d)")
+_BOUND = re.compile(r"\b(over|under|above|below|at least|at most|up to) (?=\d)")
+_OWNER = re.compile(
+    r"(?P<name>[A-Z]\w+(?: [A-Z]\w+)?) (?:now )?"
+    r"(?P<role>(?:is in charge of|is responsible for|(?:is|owns|leads|manages|chairs) the)"
+    r" (?!.*\b(?:his|her|their|an?)\b)[^.]+)\.?"
+)
+_ROLE_FIRST = r"The one who \g<role> is \g<name>."
 _NARROWING = re.compile(r" (?:to|for|of|in|on|at|by) ")
 _AFTERTHOUGHT = re.compile(r", (?:who|which|because|so|or|and|but)\b|[:;] | because ")
 _NEXT_PREDICATE = re.compile(r" and (?=[a-z]+s \w)")
@@ -83,9 +89,20 @@ def _by_value(short: str, full: str) -> _Match | None:
     # What follows an amount narrows it ("6 euros for children"), so that must be the same.
     if len(before) < 2 or after != full_after or not set(before) <= set(full_before):
         return None
-    # "Over 60" entails "over 40", yet a rule has only one threshold.
-    exact = _BOUND.sub("at ", short)
+    # "Over 60" entails "over 40", yet a rule has only one threshold. As a field it reads so.
+    exact = _BOUND.sub(r"\1, limit: ", short)
     return _Match((exact, _AMOUNT.sub(old[0], exact)), frozenset(full_before))
+
+
+def by_role(candidates: Candidates) -> dict[int, tuple[str, str]]:
+    """By row, two people in one role, with the role as the subject. Else the model sees two strangers."""
+    owners = [_OWNER.fullmatch(own.text) for own in candidates.statements]
+    found = {}
+    for row in np.flatnonzero(np.array(list(map(bool, owners)))[candidates.pairs].all(1)).tolist():
+        one, other = (owners[side] for side in candidates.pairs[row])
+        if one and other and one["role"] == other["role"]:
+            found[row] = one.expand(_ROLE_FIRST), other.expand(_ROLE_FIRST)
+    return found
 
 
 @lru_cache(maxsize=200_000)

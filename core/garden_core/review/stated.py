@@ -10,7 +10,7 @@ from garden_core.progress import Progress
 from garden_core.review.candidates import shortlist
 from garden_core.review.cues import cues_of, score
 from garden_core.review.places import by_place
-from garden_core.review.shorthand import spelled_out
+from garden_core.review.shorthand import by_role, spelled_out
 from garden_core.review.statements import Statement
 
 _LEAST_ODDS = 0.5
@@ -28,7 +28,7 @@ class Stated:
         self.pairs, self.multilingual = candidates.pairs, candidates.multilingual
         self.budget = _SPARE_PASSES + int(candidates.traits.brief.sum())
         self._adapted = models.adapted(self.multilingual)
-        self._spelled = spelled_out(candidates)
+        self._spelled = spelled_out(candidates) | by_role(candidates)
         cues, spelled = cues_of(candidates), list(self._spelled)
         self._screen, self._prior = score("screen", cues), by_place(candidates, cues)
         self._screen[spelled] = self._screen[spelled].clip(_SAME_SUBJECT)
