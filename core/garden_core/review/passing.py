@@ -62,9 +62,8 @@ class Passing:
         stray = unreadable & ~traits.brief & ~is_multilingual(unreadable)
         kept = ~traits.firm[pairs].all(1) & ~stray[pairs].any(1) & _comparable(statements, traits, pairs)
         # Plain NLI finds a contradiction in most pairs of a long note, so only an adapter is asked.
-        kept &= models.adapted(unreadable[pairs].any(1))
-        self.pairs = pairs[kept]
-        self.multilingual = np.asarray(unreadable[self.pairs].any(1))
+        kept &= models.adapted(multilingual := np.asarray(unreadable[pairs].any(1)))
+        self.pairs, self.multilingual = pairs[kept], multilingual[kept]
         self.signs = {name: own[kept] for name, own in signs.items()} | _signs(statements, traits, self.pairs)
         self.signs["multilingual"] = self.multilingual.astype(float)
         self.budget = _SPARE_PASSES + len(statements) // _STATEMENTS_PER_PASS
@@ -147,7 +146,7 @@ def _one_quotes_the_other(texts: Sequence[str], pairs: Ints) -> Flags:
     spelled = list(map(_spelled, texts))
     quoted = [spelled[a] in spelled[b] or spelled[b] in spelled[a] for a, b in pairs.tolist()]
     stance = [(own.negated, own.updates) for own in map(wording, texts)]
-    return np.array(quoted, bool) & alike(stance, pairs)
+    return np.asarray(np.array(quoted, bool) & alike(stance, pairs))
 
 
 @lru_cache(maxsize=400_000)
