@@ -9,7 +9,7 @@ import numpy as np
 
 from garden_core.arrays import Floats, Ints
 from garden_core.review.candidates import Candidates
-from garden_core.review.sets import as_matrix, differ, shared
+from garden_core.review.sets import as_matrices, as_matrix, differ, shared
 from garden_core.review.wording import wording
 
 _CROWD = 3
@@ -25,9 +25,7 @@ def cues_of(candidates: Candidates) -> dict[str, Floats]:
         return np.array(values, float)[pairs]
 
     names = as_matrix(candidates.names)
-    # One matrix for the terms and the openings, so that their columns agree.
-    both = as_matrix([*(own.terms for own in words), *(own.terms[:1] for own in words)])
-    held, openings = both[: len(words)], both[len(words) :]
+    held, openings = as_matrices([own.terms for own in words], [own.terms[:1] for own in words])
     mass = terms.power(2).sum(1)[pairs].clip(1e-9)
     common = shared(terms, terms, pairs)
     ranks = _ranks(pairs, cosine)

@@ -16,7 +16,7 @@ from garden_core.meaning.models import Models
 from garden_core.progress import Progress
 from garden_core.review.cues import score
 from garden_core.review.overlap import overlapping
-from garden_core.review.sets import alike, as_matrix, differ, shared
+from garden_core.review.sets import alike, as_matrices, as_matrix, differ, shared
 from garden_core.review.statements import DENSE, LABEL, Statement, template, traits_of
 from garden_core.review.subjects import mentions, with_subject
 from garden_core.review.surroundings import surroundings_of
@@ -157,8 +157,7 @@ def _spelled(text: str) -> str:
 def _are_siblings(statements: Sequence[Statement], pairs: Ints) -> Flags:
     """Whether each opens with a call or a label that the other never mentions."""
     heads = [_head(own.text.removeprefix(f"{own.subject}: ")) for own in statements]
-    both = as_matrix([*heads, *(wording(own.text).terms for own in statements)])
-    head, held = both[: len(heads)], both[len(heads) :]
+    head, held = as_matrices(heads, [wording(own.text).terms for own in statements])
     mentioned = shared(head, held, pairs) + shared(held, head, pairs)
     return np.asarray(np.array(list(map(bool, heads)))[pairs].all(1) & (mentioned == 0))
 
@@ -175,9 +174,7 @@ def _signs(
     texts = [own.text for own in statements]
     words, around = list(map(wording, texts)), list(map(surroundings_of, statements))
     phrases, names = as_matrix([_phrases(text) for text in texts]), as_matrix([own.names for own in words])
-    # One matrix for the openings and the terms, so that their columns agree.
-    both = as_matrix([*(own.terms[:2] for own in words), *(own.terms for own in words)])
-    openings, held = both[: len(words)], both[len(words) :]
+    openings, held = as_matrices([own.terms[:2] for own in words], [own.terms for own in words])
     negated = np.array([own.negated for own in words])[pairs]
     one_file = alike([own.claims[0].memory.file for own in statements], pairs)
     lines = np.array([own.line for own in around])[pairs]

@@ -21,6 +21,14 @@ def as_matrix(sets: Sequence[Collection[object]]) -> "scipy.sparse.csr_array":
     return matrix
 
 
+def as_matrices(
+    some: Sequence[Collection[object]], others: Sequence[Collection[object]]
+) -> tuple["scipy.sparse.csr_array", "scipy.sparse.csr_array"]:
+    """Two matrices whose columns agree."""
+    both = as_matrix([*some, *others])
+    return both[: len(some)], both[len(some) :]
+
+
 def as_weighted(bags: Sequence[Mapping[str, float]]) -> "scipy.sparse.csr_array":
     """A row for each bag, with each member's weight in its column."""
     matrix = _rows(bags, np.fromiter(chain.from_iterable(bag.values() for bag in bags), float))
